@@ -1,0 +1,1 @@
+"""The steps from an image file to a row of numbers, a module each."""
