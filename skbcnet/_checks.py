@@ -1,0 +1,34 @@
+"""Parameter checks whose errors name the parameter and all that it may be."""
+
+from collections.abc import Collection
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} must be one of {list(choices)}; got {value!r}.")
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
+
+
+def check_number(
+    name: str, value: Any, kind: type, interval: str, words: Collection[Any] = ()
+) -> Any:
+    """Return one of `words`, or a plain number in an interval such as "[0, 1)"."""
+    if isinstance(value, str | None) and value in words:
+        return value
+    low, high = map(float, interval[1:-1].split(","))
+    if isinstance(value, kind) and not isinstance(value, bool):
+        number: Any = value
+        if low < number < high or (number == low and interval[0] == "["):
+            return int(number) if kind is Integral else float(number)
+    wanted = f"{'an integer' if kind is Integral else 'a number'} in {interval}"
+    others = "".join(f" or {word!r}" for word in words)
+    raise ValueError(f"{name} must be {wanted}{others}; got {value!r}.")

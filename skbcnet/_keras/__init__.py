@@ -1,0 +1,1 @@
+"""All that touches Keras. Call `startup.start_keras` before importing the rest."""

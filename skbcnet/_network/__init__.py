@@ -1,0 +1,1 @@
+"""The network itself: layers, losses, optimisers and schedules."""

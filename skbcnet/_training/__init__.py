@@ -1,0 +1,1 @@
+"""From rows to fitted weights: batches, the loop and the two trainers."""
