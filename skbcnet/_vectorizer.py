@@ -30,12 +30,12 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
     Parameters
     ----------
     size : (int, int), default=None
-        Resize every image to (height, width), by area. With None, pixels keep their
-        size, which must then be the same for all images, and texture is measured
-        at 224 x 224.
+        Resize every image to (height, width), by area. With None, images keep their
+        size, which for pixels must then be the same for all.
     features : {"pixels", "texture"}, default="pixels"
-        The pixels row by row, or named measures of brightness, contrast and
-        structure at several scales and distances from the centre.
+        The pixels row by row, or 82 named measures: 26 of brightness and grain at
+        six scales, and 56 of the structure around the image's centre, where a patch
+        has its lesion. With `align`, only the first 26.
     align : bool, default=False
         For whole mammograms: blank out labels, tape and background, crop to the
         breast, and mirror it if need be so that the chest wall is on the left.
@@ -56,8 +56,9 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
     image_shape_ : (int, int)
         Height and width of the first image in `fit`. Flat rows of unknown shape
         count as one pixel high.
-    output_shape_ : (int, int)
-        Height and width at which the pixels are flattened or the texture measured.
+    output_shape_ : (int, int) or None
+        Height and width at which the pixels are flattened or the texture measured;
+        None if texture is measured at each image's own size.
     n_features_in_ : int
         Number of columns, if `X` in `fit` was flat rows.
     feature_names_in_ : ndarray of str
@@ -114,8 +115,8 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
         first = self._images(X, reset=True)[0]
         with naming(first, 0):
             self.image_shape_ = read_image(first, self.maxval)[0].shape
-        default = texture.SHAPE if self.features == "texture" else self.image_shape_
-        self.output_shape_ = _as_shape(self.size, "size") or default
+        default = None if self.features == "texture" else self.image_shape_
+        self.output_shape_: Any = _as_shape(self.size, "size") or default
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -133,9 +134,7 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
         """
         check_is_fitted(self)
         images = self._images(X, reset=False)
-        is_texture = self.features == "texture"
-        width = len(texture.NAMES) if is_texture else prod(self.output_shape_)
-        rows = allocate(len(images), width)
+        rows = allocate(len(images), self._n_columns)
 
         def fill(position: int) -> None:
             with naming(images[position], position):
@@ -190,7 +189,7 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
                     f"features ({self.n_features_in_}), got {len(given)}."
                 )
         if self.features == "texture":
-            return np.array(texture.NAMES, dtype=object)
+            return np.array(texture.names(self.align), dtype=object)
         height, width = self.output_shape_
         rows = np.array([f"pixel_{row}_" for row in range(height)], dtype=object)
         return np.add.outer(rows, np.arange(width).astype(str).astype(object)).ravel()
@@ -200,6 +199,12 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+    @property
+    def _n_columns(self) -> int:
+        if self.features == "texture":
+            return len(texture.names(self.align))
+        return prod(self.output_shape_)
 
     @property
     def _only_flattens(self) -> bool:
@@ -253,15 +258,16 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
             np.divide(pixels, white, out=out.reshape(pixels.shape), dtype=np.float32)
             return
 
-        mask = None
-        if self.align:
-            breast = find_breast(pixels)
-            pixels, mask = breast.crop(pixels), breast.cropped_mask(self.output_shape_)
-        scaled = resize(pixels, self.output_shape_) / np.float32(white)
+        breast = find_breast(pixels) if self.align else None
+        if breast is not None:
+            pixels = breast.crop(pixels)
+        shape = self.output_shape_ or pixels.shape
+        mask = None if breast is None else breast.cropped_mask(shape)
+        scaled = resize(pixels, shape) / np.float32(white)
         if pixels.dtype.kind != "f":
             np.minimum(scaled, 1, out=scaled)  # a mean of whites can round above white
         if self.features == "texture":
-            out[:] = texture.describe(scaled, mask)
+            out[:] = list(texture.describe(scaled, mask).values())
         else:
             out[:] = (scaled if mask is None else scaled * mask).ravel()
 

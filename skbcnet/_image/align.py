@@ -25,7 +25,7 @@ class Breast:
         """The box around the breast, with the chest wall on the left."""
         return self._turn(film[self.rows, self.columns])
 
-    def cropped_mask(self, shape: tuple[int, int]) -> np.ndarray:
+    def cropped_mask(self, shape: tuple[int, ...]) -> np.ndarray:
         """Which pixels of the crop, resized to `shape`, are breast."""
         return self._turn(_stretch(self.outline, shape))
 
@@ -37,7 +37,7 @@ class Breast:
         return mask
 
     def _turn(self, box: np.ndarray) -> np.ndarray:
-        return box[:, ::-1] if self.faces_left else box
+        return np.fliplr(box) if self.faces_left else box
 
 
 def find_breast(film: np.ndarray) -> Breast:

@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from math import ceil
 from pathlib import Path
 
 import numpy as np
 from joblib import effective_n_jobs
 from tqdm import tqdm
 
-_ROWS_PER_TASK = 8
+_MAX_ROWS_PER_TASK = 16
 
 
 def allocate(n_rows: int, n_columns: int) -> np.ndarray:
@@ -39,15 +40,16 @@ def for_each_row(
     fill: Callable[[int], None], n_rows: int, n_jobs: int | None, verbose: bool
 ) -> None:
     """Call `fill` with each row number. The first row that fails stops the rest."""
+    n_threads = min(effective_n_jobs(n_jobs), n_rows)
+    per_task = min(_MAX_ROWS_PER_TASK, ceil(n_rows / (4 * n_threads)))
 
     def fill_from(start: int) -> int:
-        rows = range(start, min(start + _ROWS_PER_TASK, n_rows))
+        rows = range(start, min(start + per_task, n_rows))
         for row in rows:
             fill(row)
         return len(rows)
 
-    starts = range(0, n_rows, _ROWS_PER_TASK)
-    n_threads = min(effective_n_jobs(n_jobs), len(starts))
+    starts = range(0, n_rows, per_task)
     with ThreadPoolExecutor(n_threads) as pool:
         counts = (pool.map if n_threads > 1 else map)(fill_from, starts)
         try:

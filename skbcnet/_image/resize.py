@@ -1,25 +1,34 @@
 """Resizing by area, exact at any ratio and never rounded to the file's bit depth."""
 
 from functools import lru_cache
+from math import gcd
 
+import cv2
 import numpy as np
 from scipy import sparse
 
 
-def resize(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def resize(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Give each new pixel the mean of the area that it covers, as float32."""
-    pixels = pixels.astype(np.float32, copy=False)
     if pixels.shape == shape:
-        return pixels
-    rows, columns = map(_overlaps, pixels.shape, shape)
-    return np.ascontiguousarray((columns @ (rows @ pixels).T).T)
+        return np.ascontiguousarray(pixels, np.float32)
+    total = 1
+    for new in shape:
+        old = len(pixels)
+        weight = old // gcd(old, new)  # the sum of one new pixel's overlaps
+        # Sums of bytes mostly fit in 16 bits, which halves the memory traffic.
+        dtype = np.uint16 if pixels.itemsize == 1 and weight <= 257 else np.float32
+        sums = _overlaps(old, new, dtype) @ np.ascontiguousarray(pixels, dtype)
+        pixels, total = cv2.transpose(sums), total * weight
+    return pixels / np.float32(total)
 
 
 @lru_cache(maxsize=512)
-def _overlaps(old: int, new: int) -> sparse.csr_array:
-    """The share of each new pixel (a row) that each old pixel (a column) fills."""
+def _overlaps(old: int, new: int, dtype: type) -> sparse.csr_array:
+    """How much of each new pixel (a row) each old pixel (a column) covers."""
     # On a line of length old * new, the edges of both grids are whole numbers.
-    edges = np.union1d(np.arange(old + 1) * new, np.arange(new + 1) * old)
-    shares = (np.diff(edges) / old).astype(np.float32)
-    row_starts = np.searchsorted(edges, np.arange(new + 1) * old)
-    return sparse.csr_array((shares, edges[:-1] // new, row_starts), shape=(new, old))
+    new_edges = np.arange(new + 1) * old
+    edges = np.union1d(np.arange(old + 1) * new, new_edges)
+    lengths = (np.diff(edges) // gcd(old, new)).astype(dtype)
+    row_starts = np.searchsorted(edges, new_edges)
+    return sparse.csr_array((lengths, edges[:-1] // new, row_starts), shape=(new, old))

@@ -1,12 +1,26 @@
-"""A compact description of an image's brightness and structure at several scales."""
+"""A compact, named description of an image at several scales."""
+
+from functools import cache
 
 import numpy as np
 
-SHAPE = (224, 224)
-_PERCENTILES = (5, 25, 50, 75, 95)
-NAMES = tuple(f"brightness_p{percent}" for percent in _PERCENTILES)
+from skbcnet._image.centre import describe_centre
+from skbcnet._image.tissue import describe_tissue
 
 
-def describe(image: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
-    """Measure the image inside the mask."""
-    return np.percentile(image if mask is None else image[mask], _PERCENTILES)
+def describe(image: np.ndarray, breast: np.ndarray | None) -> dict[str, float]:
+    """Measure a float32 image or, given its mask, an aligned breast."""
+    if breast is not None:
+        # Nothing in particular lies at the centre of a whole breast.
+        return describe_tissue(image, breast, has_muscle=True)
+    # Rows and columns that are black from end to end only pad the picture.
+    picture = np.outer(image.any(axis=1), image.any(axis=0)) | (not image.any())
+    tissue = describe_tissue(image, picture, has_muscle=False)
+    return tissue | describe_centre(image, picture)
+
+
+@cache
+def names(aligned: bool) -> tuple[str, ...]:
+    """The names of the measures, which are the same for every image."""
+    blank = np.zeros((8, 8), np.float32)
+    return tuple(describe(blank, blank == 0 if aligned else None))
