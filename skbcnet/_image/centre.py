@@ -71,7 +71,7 @@ class _View:
             "convergence": by_ring(uphill),
             "roundness": by_ring(uphill**2),
             "rim": by_ring(edge**2),
-            "spokes": by_ring(_cosine(self.line, self.inward**2)),
+            "spokes": by_ring(_cosine(self.line, self.inward**2) * (self.dome > 0)),
         }
 
     def specks(self) -> dict[str, float]:

@@ -34,7 +34,8 @@ def listed_images(X: Any) -> np.ndarray | list | None:
         raise ValueError("Got no images; at least 1 is required.")
     if isinstance(X[0], File) or not _is_row(X[0]):
         return X
-    if not any(isinstance(cell, File | np.ndarray) for cell in X[0]):
+    cells = X[0] if len(X[0]) != 1 else (cell for row in X for cell in row)
+    if not any(isinstance(cell, File | np.ndarray) for cell in cells):
         return None
     if len(X[0]) > 1:
         raise ValueError(

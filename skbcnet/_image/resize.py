@@ -29,6 +29,6 @@ def _overlaps(old: int, new: int, dtype: type) -> sparse.csr_array:
     # On a line of length old * new, the edges of both grids are whole numbers.
     new_edges = np.arange(new + 1) * old
     edges = np.union1d(np.arange(old + 1) * new, new_edges)
-    lengths = (np.diff(edges) // gcd(old, new)).astype(dtype)
+    lengths: np.ndarray = (np.diff(edges) // gcd(old, new)).astype(dtype)
     row_starts = np.searchsorted(edges, new_edges)
     return sparse.csr_array((lengths, edges[:-1] // new, row_starts), shape=(new, old))

@@ -1,0 +1,54 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from skbcnet.plotting._film import MammogramDisplay
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def test_circle_is_drawn_on_the_lesion():
+    image = np.zeros((100, 100))
+    image[15:25, 65:75] = 1
+    lesions = pd.DataFrame({"x": [70], "y": [80], "radius": [15]})
+    display = MammogramDisplay.from_image(image, lesions=lesions, outline=False)
+    display.figure_.canvas.draw()
+    canvas = np.asarray(display.figure_.canvas.buffer_rgba())
+    x, y = display.circles_[0].get_window_extent().get_points().mean(axis=0)
+    assert canvas[len(canvas) - int(y), int(x)].tolist() == [255, 255, 255, 255]
+
+
+def test_outline_encloses_the_lesion_and_not_the_tag(films):
+    lesion = films.lesions.iloc[0]
+    _, ax = plt.subplots()
+    display = MammogramDisplay.from_mias(films, lesion.image, ax=ax)
+    assert display.ax_ is ax
+    box = display.outline_.get_paths()[0].get_extents()
+    assert box.contains(lesion.x, lesion.y)
+    assert box.width < 0.75 * 128
+
+
+def test_users_text_stays_text_and_unplaced_lesions_are_listed(films):
+    text = r"$\nonsense$"
+    lesions = pd.DataFrame(
+        [{"abnormality": text, "x": None, "y": None, "radius": None}]
+    )
+    display = MammogramDisplay.from_image(films.paths[0], lesions=lesions, title=text)
+    display.figure_.canvas.draw()
+    assert display.circles_ == []
+    legend = display.ax_.get_legend().get_texts()
+    assert legend[-1].get_text() == f"{text} (place not given)"
+
+
+def test_bad_input(films):
+    with pytest.raises(ValueError, match="name must be a film"):
+        MammogramDisplay.from_mias(films, "mdb999")
+    with pytest.raises(ValueError, match="several films"):
+        MammogramDisplay.from_image(films.images[0], lesions=films.lesions)
+    with pytest.raises(ValueError, match="lacks the columns"):
+        MammogramDisplay.from_image(films.images[0], lesions=films.frame)
