@@ -1,0 +1,59 @@
+"""Time `diagnostic_report` against a bootstrap loop over scikit-learn's metrics.
+
+Usage: python benchmarks/report_speed.py [LOOP_RESAMPLES]
+
+The report always takes 2,000 resamples. A shorter loop's time is scaled up to that.
+"""
+
+import sys
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+from skbcnet.evaluation import diagnostic_report
+
+N_RESAMPLES = 2000
+
+
+def loop(y, p, n_resamples):
+    """Bootstrap as people do by hand, sparing it the two calibration fits."""
+    rng = np.random.default_rng(0)
+    values = []
+    for _ in range(n_resamples):
+        rows = rng.integers(len(y), size=len(y))
+        truth, scores = y[rows], p[rows]
+        values.append(
+            [
+                *metrics.confusion_matrix(truth, scores >= 0.5).ravel(),
+                metrics.roc_auc_score(truth, scores),
+                metrics.average_precision_score(truth, scores),
+                metrics.brier_score_loss(truth, scores),
+                metrics.log_loss(truth, scores),
+            ]
+        )
+    return np.percentile(values, [2.5, 97.5], axis=0)
+
+
+def seconds(function, *args, **kwargs):
+    start = perf_counter()
+    function(*args, **kwargs)
+    return perf_counter() - start
+
+
+def compare(n_rows, loop_resamples):
+    rng = np.random.default_rng(0)
+    p = rng.beta(0.5, 0.8, n_rows)
+    y = (rng.random(n_rows) < p).astype(int)
+    first, warm = (
+        seconds(diagnostic_report, y, p, n_resamples=N_RESAMPLES) for _ in range(2)
+    )
+    peer = seconds(loop, y, p, loop_resamples) * N_RESAMPLES / loop_resamples
+    return {"first call": first, "warm": warm, "loop": peer, "ratio": peer / warm}
+
+
+if __name__ == "__main__":
+    loop_resamples = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    table = {n: compare(n, loop_resamples) for n in (200, 10_000, 100_000)}
+    print(pd.DataFrame(table).T.rename_axis("rows").round(3).to_string())

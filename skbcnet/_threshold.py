@@ -1,0 +1,311 @@
+"""A decision threshold that keeps a promised sensitivity."""
+
+from math import ceil, log
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import bdtr
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import Tags, assert_all_finite, get_tags, indexable
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from skbcnet._checks import check_number
+from skbcnet._storage import StorableEstimator
+from skbcnet._weights import check_sample_weight
+from skbcnet.evaluation._fitting import fit_on_rows, take_rows
+from skbcnet.evaluation._inputs import (
+    Seed,
+    check_labels,
+    make_rng,
+    patient_codes,
+    positive_index,
+)
+from skbcnet.evaluation._splits import Split, patient_splits, stratified_holdout
+
+
+def _gives_probabilities(self: "SensitivityThresholdClassifier") -> bool:
+    return hasattr(getattr(self, "estimator_", self.estimator), "predict_proba")
+
+
+class SensitivityThresholdClassifier(
+    ClassifierMixin, MetaEstimatorMixin, StorableEstimator
+):
+    """A binary classifier whose threshold keeps a promised sensitivity.
+
+    The estimator is trained on some of the patients. The others' scores give the
+    highest threshold at which, by an exact binomial bound, the sensitivity on new
+    patients is at least `sensitivity` with probability `confidence`. The estimator
+    is not trained again afterwards: the bound would not hold for another model.
+
+    Parameters
+    ----------
+    estimator : classifier
+        A binary classifier or Pipeline with `predict_proba` or, failing that,
+        `decision_function`. One inside a :class:`~sklearn.frozen.FrozenEstimator`
+        is taken as trained: by default all rows then set the threshold, and they
+        must be new to it.
+    sensitivity : float, default=0.95
+        The share of positive patients to find.
+    confidence : float or None, default=0.95
+        The probability that the promise holds. None takes the held-out sensitivity
+        at face value, and promises nothing.
+    pos_label : label, default=None
+        The class to find. By default the one that is not called "benign", "normal"
+        or the like, and otherwise the greater label.
+    cv : float, int, splitter, iterable or None, default=None
+        The patients to hold out. None takes a third, or up to half if the bound
+        needs more. A float is their share. Of a number of folds, a splitter or a
+        list of splits, only the first split is used.
+    random_state : int, RandomState or None, default=None
+        Seeds the choice of held-out patients.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        The trained estimator.
+    threshold_ : float
+        A row is positive if its score for `pos_label_` is at least this.
+    pos_label_ : label
+        The class to find.
+    n_positives_ : int
+        The number of held-out positive patients.
+    classes_ : ndarray of shape (2,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of features, if the estimator records it.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of the features, if the estimator records them.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from skbcnet import SensitivityThresholdClassifier
+    >>> from skbcnet.datasets import load_wdbc
+    >>> X, y = load_wdbc(return_X_y=True)
+    >>> model = SensitivityThresholdClassifier(GaussianNB(), random_state=0).fit(X, y)
+    >>> model.n_positives_, model.threshold_ < 0.5
+    (71, True)
+    """
+
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+
+    def __init__(
+        self,
+        estimator: BaseEstimator,
+        sensitivity: float = 0.95,
+        confidence: float | None = 0.95,
+        pos_label: Any = None,
+        cv: Any = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.estimator = estimator
+        self.sensitivity = sensitivity
+        self.confidence = confidence
+        self.pos_label = pos_label
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Train the estimator, then set the threshold on held-out patients.
+
+        Parameters
+        ----------
+        X : array-like of length n_samples
+            Whatever the estimator takes.
+        y : array-like of shape (n_samples,)
+            Labels of two classes.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Weights for training, and for the plain estimate of `confidence=None`.
+            A weight is no evidence, so the bound counts each patient once. Rows
+            of weight zero count for nothing.
+        groups : array-like of shape (n_samples,), default=None
+            The patient of each row, also given to an estimator that takes `groups`.
+            A patient counts as found only if all her positive rows are flagged.
+
+        Returns
+        -------
+        self : object
+            The fitted classifier.
+        """
+        needed = _positives_needed(self.sensitivity, self.confidence)
+        y, classes = check_labels(y)
+        if len(classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y holds {len(classes)} "
+                "classes: merge them into the one to find and the rest."
+            )
+        X, y = indexable(X, y)
+        index = positive_index(classes, self.pos_label, default=1)
+        label = classes.tolist()[index]
+        weights = check_sample_weight(sample_weight, len(y))
+        patients = patient_codes(groups, len(y))
+        positive = (y == label) & (weights > 0)
+
+        train, held_out = self._split(X, y, groups, positive, patients, needed)
+        rows = held_out[positive[held_out]]
+        n_positives = len(np.unique(patients[rows]))
+        if n_positives < needed:
+            raise ValueError(
+                f"sensitivity={self.sensitivity} at confidence={self.confidence} needs "
+                f"{needed} held-out patients of class {label!r}, but {n_positives} of "
+                f"{len(np.unique(patients[positive]))} are held out. Add patients, "
+                "hold out a larger share with cv=, or lower sensitivity or confidence."
+            )
+
+        model = self.estimator
+        if not isinstance(model, FrozenEstimator):
+            given = None if sample_weight is None else weights
+            model = fit_on_rows(model, X, y, train, groups=groups, sample_weight=given)
+        if model.classes_.tolist() != classes.tolist():
+            raise ValueError(
+                f"The estimator was trained on the classes {model.classes_.tolist()}, "
+                f"but y holds {classes.tolist()}."
+            )
+        scores = _scores(model, take_rows(X, held_out), index)[positive[held_out]]
+        self.threshold_ = self._highest_threshold(scores, weights[rows], patients[rows])
+        self.estimator_, self.classes_, self.pos_label_ = model, classes, label
+        self.n_positives_ = n_positives
+        return self
+
+    def predict(self, X: Any) -> NDArray:
+        """Give the positive label to each row whose score reaches the threshold.
+
+        Parameters
+        ----------
+        X : array-like of length n_samples
+            Whatever the estimator takes.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The labels.
+        """
+        is_second_class = self._margin(X) > 0
+        return self.classes_[is_second_class.astype(int)]
+
+    @available_if(_gives_probabilities)
+    def predict_proba(self, X: Any) -> NDArray:
+        """Return the estimator's probabilities, which the threshold leaves as they are.
+
+        Parameters
+        ----------
+        X : array-like of length n_samples
+            Whatever the estimator takes.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            A column for each of `classes_`.
+        """
+        check_is_fitted(self)
+        return self.estimator_.predict_proba(X)
+
+    @available_if(lambda self: not _gives_probabilities(self))
+    def decision_function(self, X: Any) -> NDArray:
+        """Return the scores of an estimator without probabilities, less the threshold.
+
+        Parameters
+        ----------
+        X : array-like of length n_samples
+            Whatever the estimator takes.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Above zero where `classes_[1]` is predicted.
+        """
+        return self._margin(X)
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of features that the estimator saw."""
+        return self.estimator_.n_features_in_
+
+    @property
+    def feature_names_in_(self) -> NDArray:
+        """The names of the features that the estimator saw."""
+        return self.estimator_.feature_names_in_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags = get_tags(self.estimator).input_tags
+        return tags
+
+    def _split(
+        self,
+        X: Any,
+        y: NDArray,
+        groups: ArrayLike | None,
+        positive: NDArray,
+        patients: NDArray,
+        needed: int,
+    ) -> Split:
+        rng = make_rng(self.random_state)
+        if self.cv is None:
+            if isinstance(self.estimator, FrozenEstimator):
+                return np.arange(0), np.arange(len(y))
+            available = max(len(np.unique(patients[positive])), 1)
+            share = np.clip(needed / available, 1 / 3, 1 / 2)
+        elif isinstance(self.cv, Real) and not isinstance(self.cv, Integral):
+            share = check_number("cv", self.cv, Real, "(0, 1)")
+        else:
+            return patient_splits(self.cv, X, y, groups, rng)[0]
+        return stratified_holdout(share, positive, patients, rng)
+
+    def _highest_threshold(
+        self, scores: NDArray, weights: NDArray, patients: NDArray
+    ) -> float:
+        lowest = pd.Series(scores).groupby(patients).min().to_numpy()
+        order = np.argsort(lowest)
+        if self.confidence is None:
+            weight = pd.Series(weights).groupby(patients).mean().to_numpy()[order]
+            found = weight[::-1].cumsum()[::-1] / weight.sum()
+            allowed = found >= self.sensitivity - 1e-12
+        else:
+            misses = np.arange(len(lowest))
+            risk = bdtr(misses, len(lowest), 1 - self.sensitivity)
+            allowed = risk <= 1 - self.confidence
+        score = lowest[order[max(allowed.sum() - 1, 0)]]
+        # A hair lower, as the last digits of a score depend on the batch it is in.
+        return float(score - 256 * np.spacing(abs(score)) * (score != 0))
+
+    def _margin(self, X: Any) -> NDArray:
+        check_is_fitted(self)
+        index = positive_index(self.classes_, self.pos_label_)
+        scores = _scores(self.estimator_, X, index).astype(float)
+        if index == 0:
+            return self.threshold_ - scores
+        return scores - np.nextafter(self.threshold_, -np.inf)
+
+
+def _positives_needed(sensitivity: float, confidence: float | None) -> int:
+    """Count the patients it takes to keep the promise if none of them is missed."""
+    if confidence is None and sensitivity == 1:
+        return 1
+    check_number("sensitivity", sensitivity, Real, "(0, 1)")
+    check_number("confidence", confidence, Real, "(0, 1)", [None])
+    if confidence is None:
+        return 1
+    return ceil(log(1 - confidence) / log(sensitivity))
+
+
+def _scores(model: Any, X: Any, index: int) -> NDArray:
+    if hasattr(model, "predict_proba"):
+        scores = model.predict_proba(X)[:, index]
+    else:
+        scores = model.decision_function(X) * (1 if index else -1)
+    assert_all_finite(scores, input_name="score")
+    return scores

@@ -1,0 +1,7 @@
+"""Figures, as scikit-learn Display classes. Drawing them needs `skbcnet[plot]`."""
+
+from skbcnet.plotting._diagnostic import DiagnosticDisplay
+from skbcnet.plotting._film import MammogramDisplay
+from skbcnet.plotting._training import TrainingCurveDisplay
+
+__all__ = ["DiagnosticDisplay", "MammogramDisplay", "TrainingCurveDisplay"]
