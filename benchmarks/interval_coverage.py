@@ -9,17 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 
-from skbcnet.evaluation import diagnostic_report
+from skbcnet.evaluation import cross_val_report, diagnostic_report
 
 # Patients, most rows per patient, prevalence, distance between the classes' scores.
 SETTINGS = {
-    "100 rows": (100, 1, 0.37, 1.5),
-    "500 rows": (500, 1, 0.37, 1.5),
-    "rare": (500, 1, 0.08, 1.5),
-    "AUC .99": (569, 1, 0.37, 3.3),
-    "60 x 1-5": (60, 5, 0.37, 1.5),
-    "200 x 1-5": (200, 5, 0.37, 1.5),
+    "100": (100, 1, 0.37, 1.5),
+    "500": (500, 1, 0.37, 1.5),
+    "500 rare": (500, 1, 0.08, 1.5),
+    "171 easy": (171, 1, 0.37, 3.3),
+    "569 easy": (569, 1, 0.37, 3.3),
+    "60 grouped": (60, 5, 0.37, 1.5),
+    "200 grouped": (200, 5, 0.37, 1.5),
 }
 SHARED_VARIANCE = 0.6  # Of a row's noise, the part that is the patient's.
 STATED_PREVALENCE = 0.02
@@ -79,8 +81,24 @@ def coverage(setting, n_studies):
     return 100 * pd.DataFrame(covered).mean()
 
 
+def cross_validated_coverage(n_studies):
+    """Cover what the method achieves on average: the mean of all studies' estimates."""
+    rng = np.random.default_rng(2)
+    reports = []
+    for seed in range(n_studies):
+        y, p, _ = simulate(rng, *SETTINGS["500"])
+        X = np.column_stack([logit(p), rng.normal(size=(len(y), 9))])
+        reports.append(cross_val_report(LogisticRegression(), X, y, random_state=seed))
+    truth = sum(report.estimate for report in reports) / n_studies
+    covered = [truth.between(report.lower, report.upper) for report in reports]
+    return 100 * pd.DataFrame(covered).mean()
+
+
 if __name__ == "__main__":
     n_studies = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
     table = {name: coverage(setting, n_studies) for name, setting in SETTINGS.items()}
-    print(pd.DataFrame(table).round(1).to_string())
+    table["500, 5-fold"] = cross_validated_coverage(n_studies).reindex(
+        table["500"].index
+    )
+    print(pd.DataFrame(table).rename_axis(None).round(1).to_string())
     print(f"Standard error of each figure: {100 * np.sqrt(0.0475 / n_studies):.1f}")

@@ -11,7 +11,7 @@ Each row describes the cell nuclei in one fine-needle aspirate of a breast mass
 # -------------
 # Calling every mass benign is right 63% of the time: the accuracy to beat.
 import matplotlib.pyplot as plt
-import pandas as pd
+import numpy as np
 
 from skbcnet.datasets import load_wdbc
 
@@ -32,15 +32,25 @@ ax.spines[["top", "right"]].set_visible(False)
 # Malignant nuclei are larger and more indented. Radius and area say the same thing,
 # as many of the 30 features do.
 shown = ["mean radius", "mean area", "mean texture", "mean concave points"]
-axes = pd.plotting.scatter_matrix(
-    X[shown], c=diagnosis.map(colours), figsize=(7.2, 7.2), diagonal=None, alpha=0.6
+figure, axes = plt.subplots(
+    4, 4, figsize=(7.2, 7.2), sharex="col", layout="constrained"
 )
-for ax, feature in zip(axes.diagonal(), shown, strict=True):
-    density = ax.twinx()
-    density.set_axis_off()
-    for name, values in X[feature].groupby(diagnosis):
-        density.hist(
-            values, 25, ax.get_xlim(), color=colours[name], alpha=0.6, label=name
-        )
-density.legend(frameon=False)
+for (row, column), ax in np.ndenumerate(axes):
+    for name, rows in X.groupby(diagnosis):
+        style = {"color": colours[name], "alpha": 0.6, "label": name}
+        if row == column:
+            ax.hist(
+                rows[shown[row]], np.histogram_bin_edges(X[shown[row]], 25), **style
+            )
+            ax.set_yticks([])
+        else:
+            ax.scatter(rows[shown[column]], rows[shown[row]], s=5, lw=0, **style)
+    ax.set(
+        xlabel=shown[column] if row == 3 else "", ylabel="" if column else shown[row]
+    )
+    ax.tick_params(labelsize="small")
+figure.align_ylabels()
+figure.legend(
+    *ax.get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False
+)
 plt.show()

@@ -11,7 +11,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.utils import Bunch
 
 from skbcnet.datasets import _wdbc_layout as layout
-from skbcnet.datasets._wdbc_cells import read_cells, to_numbers
+from skbcnet.datasets._wdbc_cells import read_cells
 from skbcnet.datasets._wdbc_values import FEATURES, faults
 
 
@@ -82,8 +82,7 @@ def load_wdbc(
 def _read(
     source: str | PathLike | pd.DataFrame, malignant: Any, encoding: str
 ) -> Bunch:
-    cells = read_cells(source, encoding)
-    numbers = to_numbers(cells)
+    cells, numbers = read_cells(source, encoding)
     names, start = layout.split_header(cells, numbers)
     cells, numbers = cells.iloc[start:], numbers[start:]
     if cells.empty:

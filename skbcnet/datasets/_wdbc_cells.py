@@ -9,6 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 MAX_BYTES = 100_000_000
 MAX_CELLS = 20_000_000
@@ -17,8 +18,13 @@ MAX_COLUMNS = 2_000
 _MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null"}
 
 
-def read_cells(source: str | PathLike | pd.DataFrame, encoding: str) -> pd.DataFrame:
-    """Return the cells, None where empty, under the row labels that the user sees."""
+def read_cells(
+    source: str | PathLike | pd.DataFrame, encoding: str
+) -> tuple[pd.DataFrame, NDArray]:
+    """Return the cells, under the row labels that the user sees, and their numbers.
+
+    An empty cell is None, and one that holds no number has the number NaN.
+    """
     if isinstance(source, pd.DataFrame):
         frame = (
             source.reset_index(allow_duplicates=True) if source.index.name else source
@@ -34,15 +40,15 @@ def read_cells(source: str | PathLike | pd.DataFrame, encoding: str) -> pd.DataF
         frame = _read_workbook(path) if is_workbook else _read_text(path, encoding)
         grid, rows = frame.to_numpy(dtype=object), list(range(1, len(frame) + 1))
     grid = np.frompyfunc(_tidy, 1, 1)(np.where(pd.isna(grid), "", grid))
-    cells = pd.DataFrame(grid, index=rows, dtype=object)
-    # A row with one cell is a title or a note.
-    return cells[cells.notna().to_numpy().sum(axis=1) > 1]
-
-
-def to_numbers(cells: pd.DataFrame) -> np.ndarray:
-    """Read each cell as a number, with a decimal point or comma; else as NaN."""
-    with np.errstate(invalid="ignore"):
-        return np.frompyfunc(_number, 1, 1)(cells.to_numpy()).astype(float)
+    numbers = np.empty(grid.shape)
+    for index, column in enumerate(grid.T):
+        try:
+            numbers[:, index] = column
+        except (TypeError, ValueError):
+            numbers[:, index] = [_number(cell) for cell in column]
+    # A row with one cell of text is a title or a note.
+    kept = (pd.notna(grid).sum(axis=1) > 1) | ~np.isnan(numbers).all(axis=1)
+    return pd.DataFrame(grid, index=rows, dtype=object)[kept], numbers[kept]
 
 
 def _read_text(path: Path, encoding: str) -> pd.DataFrame:

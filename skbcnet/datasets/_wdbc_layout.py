@@ -42,9 +42,10 @@ def split_header(cells: pd.DataFrame, numbers: NDArray) -> tuple[list[str], int]
     for row, values in enumerate(numbers):
         found = values[~np.isnan(values)]
         numbers_the_columns = len(found) >= 30 and (np.diff(found) == 1).all()
-        if len(found) >= 5 and not numbers_the_columns:
-            return names, row
         candidate = [_bare(cell) for cell in cells.iloc[row]]
+        has_diagnosis = not DIAGNOSES.keys().isdisjoint(candidate)
+        if len(found) >= (1 if has_diagnosis else 5) and not numbers_the_columns:
+            return names, row
         if _named(candidate) >= 10:
             return candidate, row + 1
         names = candidate

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit, stdtrit
 
 from skbcnet.evaluation._proportions import Interval, wilson
 
@@ -56,13 +57,17 @@ class Ranking:
             return np.column_stack([auc, np.vecdot(weights, precision) / n_true])
 
     def intervals(self, measured: NDArray, confidence: float) -> Iterator[Interval]:
-        """Give Wilson intervals, at the sample size that the resamples imply."""
+        """Give intervals on the logit scale, from the spread of the resamples."""
         fewest = min(len(np.unique(self.positives)), len(np.unique(self.negatives)))
         for values in measured.T:
-            share, variance = values[0], np.nanvar(values)
-            # A perfect or constant score is the same in every resample.
-            size = share * (1 - share) / variance if variance > 1e-24 else fewest
-            yield wilson(share, size, confidence)
+            share, error = values[0], np.nanstd(values)
+            if error < 1e-12 or fewest == 1:
+                # Resamples cannot vary a perfect score, or a class of one patient.
+                yield wilson(share, fewest, confidence)
+                continue
+            t = stdtrit(fewest - 1, (1 + confidence) / 2)
+            reach = t * error / (share * (1 - share))
+            yield Interval(share, *expit(logit(share) + np.array([-reach, reach])))
 
 
 class MeanLoss:

@@ -168,7 +168,7 @@ class DiagnosticDisplay:
                 "display_labels must name the negative and positive class."
             )
         patients = patient_codes(self.groups, len(self.truth))
-        self.ax_ = make_axes(ax, (2, 2), (7.2, 7.0))
+        self.ax_ = make_axes(ax, (2, 2), (7.2, 7.3))
         self.figure_ = self.ax_[0].figure
         self._draw_counts(self.ax_[0])
         self._draw_roc(self.ax_[1])

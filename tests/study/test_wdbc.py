@@ -193,6 +193,13 @@ def test_empty_cells_stay_missing(load):
     assert load(csv(frame)).data.isna().to_numpy().sum() == 14
 
 
+def test_a_patient_without_measurements_is_kept(load):
+    frame = table()
+    frame.iloc[0, 2:] = np.nan
+    for text in csv(frame, header=False), csv(frame.drop(columns="diagnosis")):
+        assert_array_equal(load(text).ids, frame.id)
+
+
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize("codes", [(0, 1), (4, 2), (1.0, 0.0), ("maligno", "benigno")])
 def test_other_labels_are_never_guessed(load, codes, header):
