@@ -76,9 +76,9 @@ def scale(name, paths):
     # Ten times the films at full size would need 13 GB.
     many = paths if name == "full size" else np.tile(paths, 10)
     few = many[: len(many) // 10]
-    growth = seconds(job, many) / min(seconds(job, few) for _ in range(3))
+    slow, quick = (min(seconds(job, X) for _ in range(2)) for X in (many, few))
     peak, output = traced_megabytes(job, many)
-    print(f"{name:<16}{len(many):>6}{growth:>16.1f}x{peak:>10.1f}{output:>12.1f}")
+    print(f"{name:<16}{len(many):>6}{slow / quick:>16.1f}x{peak:>10.1f}{output:>12.1f}")
 
 
 if __name__ == "__main__":

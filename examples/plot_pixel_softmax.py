@@ -30,7 +30,8 @@ else:
     print("SKBCNET_MIAS is not set, so all scores below come from SYNTHETIC films.")
 
 mias = datasets.load_mias(folder)
-_ = MammogramDisplay.from_mias(mias, mias.lesions.image[0])
+display = MammogramDisplay.from_mias(mias, mias.lesions.image[0])
+_ = display.ax_.set_title(f"A lesion from {source}")
 
 # %%
 # The recipe

@@ -1,6 +1,7 @@
 """The transformer from greyscale images to rows of numbers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from math import prod
 from numbers import Integral, Real
 from typing import Any, Self
@@ -12,11 +13,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skbcnet._image import texture
 from skbcnet._image.align import find_breast
-from skbcnet._image.batch import allocate, for_each_row
+from skbcnet._image.batch import allocate, for_each_block
 from skbcnet._image.inputs import guess_shape, listed_images
 from skbcnet._image.read import naming, read_image
 from skbcnet._image.resize import resize
 from skbcnet._storage import StorableEstimator
+
+_IMAGES_PER_BLOCK = 8
+_PIXELS_PER_BLOCK = 2**18  # of small arrays, which are cheaper to handle together
 
 
 class PGMImageVectorizer(TransformerMixin, StorableEstimator):
@@ -136,11 +140,21 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
         images = self._images(X, reset=False)
         rows = allocate(len(images), self._n_columns)
 
-        def fill(position: int) -> None:
-            with naming(images[position], position):
-                self._vectorize(images[position], out=rows[position])
+        is_stack = isinstance(images, np.ndarray) and images.ndim == 3
+        together = is_stack and self.features == "pixels" and not self.align
 
-        for_each_row(fill, len(rows), self.n_jobs, self.verbose)
+        def fill(block: slice) -> None:
+            if together:
+                with suppress(ValueError):  # the loop below names the image at fault
+                    return self._vectorize_stack(images[block], out=rows[block])
+            for position in range(block.start, block.stop):
+                with naming(images[position], position):
+                    self._vectorize(images[position], out=rows[position])
+
+        per_block = _IMAGES_PER_BLOCK
+        if together:
+            per_block = 1 + _PIXELS_PER_BLOCK // (1 + images[0].size)
+        for_each_block(fill, len(rows), per_block, self.n_jobs, self.verbose)
         return rows
 
     def inverse_transform(self, X: Any) -> np.ndarray:
@@ -249,27 +263,41 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator):
 
     def _vectorize(self, image: object, out: np.ndarray) -> None:
         pixels, white = read_image(image, self.maxval)
-        if self._only_flattens:
-            if pixels.shape != self.image_shape_:
-                raise ValueError(
-                    f"its (height, width) is {pixels.shape}, but that of the first "
-                    f"image in fit is {self.image_shape_}; set size to resize them all"
-                )
-            np.divide(pixels, white, out=out.reshape(pixels.shape), dtype=np.float32)
-            return
-
+        self._check_shape(pixels.shape)
         breast = find_breast(pixels) if self.align else None
         if breast is not None:
             pixels = breast.crop(pixels)
         shape = self.output_shape_ or pixels.shape
         mask = None if breast is None else breast.cropped_mask(shape)
-        scaled = resize(pixels, shape) / np.float32(white)
-        if pixels.dtype.kind != "f":
-            np.minimum(scaled, 1, out=scaled)  # a mean of whites can round above white
         if self.features == "texture":
+            scaled = _scale(pixels, white, out=np.empty(shape, np.float32))
             out[:] = list(texture.describe(scaled, mask).values())
         else:
-            out[:] = (scaled if mask is None else scaled * mask).ravel()
+            scaled = _scale(pixels, white, out=out.reshape(shape))
+            if mask is not None:
+                scaled *= mask
+
+    def _vectorize_stack(self, stack: Any, out: np.ndarray) -> None:
+        """Treat images as one tall image; no resized pixel straddles two of them."""
+        self._check_shape(stack.shape[1:])
+        pixels, white = read_image(stack.reshape(-1, stack.shape[2]), self.maxval)
+        _scale(pixels, white, out=out.reshape(-1, self.output_shape_[1]))
+
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
+        if self._only_flattens and shape != self.image_shape_:
+            raise ValueError(
+                f"its (height, width) is {shape}, but that of the first image in fit "
+                f"is {self.image_shape_}; set size to resize them all"
+            )
+
+
+def _scale(pixels: np.ndarray, white: float, out: np.ndarray) -> np.ndarray:
+    """Write the image into `out`, at its shape and with white at 1."""
+    if pixels.shape == out.shape:
+        return np.divide(pixels, white, out=out, dtype=np.float32)
+    np.divide(resize(pixels, out.shape), white, out=out, dtype=np.float32)
+    # A mean of whites can round to just above white. Only floats may exceed it.
+    return out if pixels.dtype.kind == "f" else np.minimum(out, 1, out=out)
 
 
 def _as_shape(value: Any, name: str) -> tuple[int, int] | None:

@@ -18,7 +18,7 @@ class Breast:
 
     rows: slice
     columns: slice
-    outline: np.ndarray  # a coarse 0/1 mask of the box above
+    outline: np.ndarray  # the box above on a coarse grid, over 0.5 in the breast
     faces_left: bool
 
     def crop(self, film: np.ndarray) -> np.ndarray:
@@ -59,7 +59,7 @@ def find_breast(film: np.ndarray) -> Breast:
     return Breast(
         rows=_enlarge(box[0], film.shape[0] / height),
         columns=_enlarge(box[1], film.shape[1] / width),
-        outline=mask[box].astype(np.float32),
+        outline=cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.2)[box],
         faces_left=bool(weight @ np.linspace(-1, 1, across) > 0),
     )
 

@@ -11,8 +11,6 @@ import numpy as np
 from joblib import effective_n_jobs
 from tqdm import tqdm
 
-_MAX_ROWS_PER_TASK = 16
-
 
 def allocate(n_rows: int, n_columns: int) -> np.ndarray:
     """An empty float32 matrix, refused now rather than killed when half filled."""
@@ -36,25 +34,22 @@ def _memory_limit() -> float:
     return limit
 
 
-def for_each_row(
-    fill: Callable[[int], None], n_rows: int, n_jobs: int | None, verbose: bool
+def for_each_block(
+    fill: Callable[[slice], None],
+    n_rows: int,
+    max_block: int,
+    n_jobs: int | None,
+    verbose: bool,
 ) -> None:
-    """Call `fill` with each row number. The first row that fails stops the rest."""
+    """Call `fill` with slices that cover the rows. The first to fail stops the rest."""
     n_threads = min(effective_n_jobs(n_jobs), n_rows)
-    per_task = min(_MAX_ROWS_PER_TASK, ceil(n_rows / (4 * n_threads)))
-
-    def fill_from(start: int) -> int:
-        rows = range(start, min(start + per_task, n_rows))
-        for row in rows:
-            fill(row)
-        return len(rows)
-
-    starts = range(0, n_rows, per_task)
+    step = min(max_block, ceil(n_rows / n_threads))
+    blocks = [slice(i, min(i + step, n_rows)) for i in range(0, n_rows, step)]
     with ThreadPoolExecutor(n_threads) as pool:
-        counts = (pool.map if n_threads > 1 else map)(fill_from, starts)
+        done = (pool.map if n_threads > 1 else map)(fill, blocks)
         try:
             with tqdm(total=n_rows, unit="image", disable=not verbose) as progress:
-                for count in counts:
-                    progress.update(count)
+                for block, _ in zip(blocks, done, strict=True):
+                    progress.update(block.stop - block.start)
         finally:
             pool.shutdown(cancel_futures=True)

@@ -77,6 +77,8 @@ def _split(after_name: str) -> list[str]:
     text = after_name.upper().replace("'", '"').removeprefix('"').strip()
     if text[:1] in (",", ";", "|"):
         cells = next(csv.reader([text], delimiter=text[0], skipinitialspace=True))
+        # Notes in further columns are ignored, but a number there may be a shifted one.
+        cells[len(COLUMNS) :] = filter(_NUMBER.fullmatch, cells[len(COLUMNS) :])
     else:
         cells = text.replace('"', "").split()
     return [cell.strip() for cell in cells if cell.strip() not in _BLANK]

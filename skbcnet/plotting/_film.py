@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # From the Okabe-Ito palette, with a line style each for print in black and white.
-_LESION_STYLES = {"malignant": ("#D55E00", "-"), "benign": ("#F0E442", "--")}
+_LESION_STYLES = {"malignant": ("#D55E00", "-"), "benign": ("#0072B2", "--")}
 _OTHER_STYLE = ("#009E73", "-.")
 _OUTLINE_COLOUR = "#56B4E9"
 
@@ -98,10 +98,12 @@ class MammogramDisplay:
             raise ValueError(
                 f"name must be a film from {names[0]!r} to {names[-1]!r}, got {name!r}."
             )
-        source = mias["paths" if "paths" in mias else "images"][names.index(name)]
+        is_synthetic = "images" in mias
+        source = mias["images" if is_synthetic else "paths"][names.index(name)]
+        title = f"{name} (synthetic)" if is_synthetic else name
         lesions = mias.lesions[mias.lesions.image == name]
         return cls.from_image(
-            source, lesions=lesions, outline=outline, title=name, ax=ax
+            source, lesions=lesions, outline=outline, title=title, ax=ax
         )
 
     @classmethod
@@ -157,6 +159,7 @@ class MammogramDisplay:
         import matplotlib.pyplot as plt
         from matplotlib.lines import Line2D
         from matplotlib.patches import Circle
+        from matplotlib.patheffects import withStroke
 
         lesions = self._lesion_records()
         if ax is None:
@@ -179,6 +182,7 @@ class MammogramDisplay:
                 lesion.get("severity", ""), _OTHER_STYLE
             )
             style: dict[str, Any] = {"color": colour, "ls": dashes, "lw": 1.5}
+            style["path_effects"] = [withStroke(linewidth=2.5, foreground="white")]
             words = [str(lesion[k]) for k in ("abnormality", "severity") if k in lesion]
             label = ", ".join(words) or "lesion"
             x, y, radius = lesion["x"], lesion["y"], lesion["radius"]

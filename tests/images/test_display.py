@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skbcnet.plotting._film import MammogramDisplay
+from skbcnet.plotting import MammogramDisplay
 
 
 @pytest.fixture(autouse=True)

@@ -57,8 +57,10 @@ def test_labels_as_people_save_them(load_text, rows, separator, end, cell, case,
     assert_array_equal(places, [[10, 20, 3], [30, 40, 5], 3 * [np.nan]])
 
 
-def test_row_numbers_and_decimal_commas(load_text):
-    text = "0;mdb401;F;NORM\n1;mdb402.pgm;F;CIRC;B;10,0;20,5;3,0\n2;mdb403;D;NORM;NA"
+def test_row_numbers_decimal_commas_and_notes(load_text):
+    text = (
+        "0;mdb401;F;NORM\n1;mdb402.pgm;F;CIRC;B;10,0;20,5;3,0;seen\n2;mdb403;D;NORM;NA"
+    )
     assert load_text(text).lesions.y.tolist() == [20.5]
 
 

@@ -86,9 +86,11 @@ def test_a_row_is_the_same_in_any_batch_form_thread_or_copy(films, settings):
     assert_array_equal(pickle.loads(stored).transform(paths), rows)
 
 
-@estimator_checks.parametrize_with_checks([PGMImageVectorizer(n_jobs=2)])
-def test_estimator_checks_on_threads(estimator, check):
-    check(estimator)
+def test_estimator_checks_on_threads():
+    results = estimator_checks.check_estimator(
+        PGMImageVectorizer(n_jobs=2), on_skip=None
+    )
+    assert sum(result["status"] == "passed" for result in results) > 40
 
 
 @pytest.mark.parametrize(
@@ -111,8 +113,11 @@ def test_resizing_is_the_mean_over_each_area(sides, dtype):
     image = (white * np.random.default_rng(0).random((height, width))).astype(dtype)
     common_grid = np.kron(image / white, np.ones((new_height, new_width)))
     expected = common_grid.reshape(new_height, height, new_width, width).mean((1, 3))
-    row = PGMImageVectorizer((new_height, new_width)).fit_transform([image])[0]
-    assert_allclose(row, expected.ravel(), atol=1e-6)
+    vectorizer = PGMImageVectorizer((new_height, new_width))
+    for images in ([image], np.stack([0 * image, 0 * image, image])):
+        assert_allclose(
+            vectorizer.fit_transform(images)[-1], expected.ravel(), atol=1e-6
+        )
 
 
 @pytest.mark.parametrize("height", [257, 258, 1000])
@@ -213,7 +218,7 @@ TWO_PAGES = {"save_all": True, "append_images": [Image.fromarray(GREY)]}
         (pd.DataFrame({"path": ["a.pgm"], "age": [50]}), "one column"),
         (pd.DataFrame({"path": [np.nan, "a.pgm"]}), "image 0.*got nan"),
         (np.zeros((2, 4, 4, 3)), "greyscale array"),
-        (np.full((2, 2, 2), np.nan), "image 0.*NaN"),
+        (np.array([0, 0, np.nan]).reshape(3, 1, 1), "image 2.*NaN"),
         (np.full((2, 2, 2), 4095), "set maxval"),
         ([b"\xff\xd8\xff\xe0 a JPEG"], "not a PGM, PNG or TIFF"),
         ([saved(np.dstack([GREY, GREY, GREY.T]), "PNG")], "colour"),
