@@ -1,4 +1,4 @@
-"""Time `diagnostic_report` against a bootstrap loop over scikit-learn's metrics.
+"""Time the report and the threshold against their scikit-learn counterparts.
 
 Usage: python benchmarks/report_speed.py [LOOP_RESAMPLES]
 
@@ -11,7 +11,11 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 from sklearn import metrics
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import TunedThresholdClassifierCV
 
+from skbcnet import SensitivityThresholdClassifier
 from skbcnet.evaluation import diagnostic_report
 
 N_RESAMPLES = 2000
@@ -42,7 +46,7 @@ def seconds(function, *args, **kwargs):
     return perf_counter() - start
 
 
-def compare(n_rows, loop_resamples):
+def compare_reports(n_rows, loop_resamples):
     rng = np.random.default_rng(0)
     p = rng.beta(0.5, 0.8, n_rows)
     y = (rng.random(n_rows) < p).astype(int)
@@ -53,7 +57,23 @@ def compare(n_rows, loop_resamples):
     return {"first call": first, "warm": warm, "loop": peer, "ratio": peer / warm}
 
 
+def compare_thresholds(n_rows):
+    """Give the peer the same single split, which is its fastest setting."""
+    X, y = make_classification(n_rows, 30, random_state=0)
+    ours = SensitivityThresholdClassifier(LogisticRegression(), cv=1 / 3)
+    theirs = TunedThresholdClassifierCV(LogisticRegression(), cv=1 / 3, refit=False)
+    first, warm = (seconds(ours.fit, X, y) for _ in range(2))
+    peer = min(seconds(theirs.fit, X, y) for _ in range(2))
+    return {"first call": first, "warm": warm, "peer": peer, "ratio": peer / warm}
+
+
 if __name__ == "__main__":
     loop_resamples = int(sys.argv[1]) if len(sys.argv) > 1 else 100
-    table = {n: compare(n, loop_resamples) for n in (200, 10_000, 100_000)}
-    print(pd.DataFrame(table).T.rename_axis("rows").round(3).to_string())
+    tables = {
+        "report": {
+            n: compare_reports(n, loop_resamples) for n in (200, 10_000, 100_000)
+        },
+        "threshold": {n: compare_thresholds(n) for n in (500, 100_000)},
+    }
+    for name, table in tables.items():
+        print(pd.DataFrame(table).T.rename_axis(f"{name}, rows").round(3).to_string())

@@ -45,9 +45,8 @@ for (row, column), ax in np.ndenumerate(axes):
             ax.set_yticks([])
         else:
             ax.scatter(rows[shown[column]], rows[shown[row]], s=5, lw=0, **style)
-    ax.set(
-        xlabel=shown[column] if row == 3 else "", ylabel="" if column else shown[row]
-    )
+    ax.set_xlabel(shown[column] if row == 3 else "", size="small")
+    ax.set_ylabel(shown[row] if column == 0 else "", size="small")
     ax.tick_params(labelsize="small")
 figure.align_ylabels()
 figure.legend(

@@ -158,13 +158,15 @@ def _is_malignant(cells: pd.Series, malignant: Any) -> NDArray:
 
 def _as_label(cell: Any) -> str:
     """Spell a label one way, so that 1, "1", "1.0" and True agree."""
-    text = re.sub(r"[.,]0+$", "", str(cell).lower())
+    text = re.sub(r"[.,]0+$", "", str(cell).strip().lower())
     return {"true": "1", "false": "0"}.get(text, text)
 
 
 def _as_ids(cells: list) -> list:
     """Read IDs as whole numbers, unless one has letters or leading zeros."""
-    whole = [re.fullmatch(r"(0|[1-9][0-9]{0,17})([.,]0)?", str(cell)) for cell in cells]
+    whole = [
+        re.fullmatch(r"(0|[1-9][0-9]{0,17})([.,]0)? *", str(cell)) for cell in cells
+    ]
     if all(whole):
         return [int(match[1]) for match in whole if match]
     return [None if cell is None else str(cell) for cell in cells]

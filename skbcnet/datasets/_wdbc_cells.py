@@ -15,7 +15,20 @@ MAX_BYTES = 100_000_000
 MAX_CELLS = 20_000_000
 MAX_COLUMNS = 2_000
 
-_MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null"}
+_MISSING = {
+    "",
+    "?",
+    "-",
+    ".",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "<na>",
+    "nat",
+}
 
 
 def read_cells(
@@ -30,7 +43,7 @@ def read_cells(
             source.reset_index(allow_duplicates=True) if source.index.name else source
         )
         grid = np.vstack([frame.columns.to_flat_index(), frame.to_numpy(dtype=object)])
-        rows = ["header", *source.index]
+        rows = pd.Index(["header", *source.index], dtype=object)
     else:
         path = Path(source).expanduser()
         _check_size(path.stat().st_size, MAX_BYTES, "bytes")
@@ -38,17 +51,13 @@ def read_cells(
             raise ValueError("this format is not read. Save the table as CSV or .xlsx.")
         is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
         frame = _read_workbook(path) if is_workbook else _read_text(path, encoding)
-        grid, rows = frame.to_numpy(dtype=object), list(range(1, len(frame) + 1))
-    grid = np.frompyfunc(_tidy, 1, 1)(np.where(pd.isna(grid), "", grid))
-    numbers = np.empty(grid.shape)
-    for index, column in enumerate(grid.T):
-        try:
-            numbers[:, index] = column
-        except (TypeError, ValueError):
-            numbers[:, index] = [_number(cell) for cell in column]
+        grid, rows = frame.to_numpy(dtype=object, copy=True), frame.index + 1
+    numbers = np.fromiter(map(_number, grid.flat), float).reshape(grid.shape)
+    is_text = np.isnan(numbers)
+    grid[is_text] = np.fromiter(map(_text, grid[is_text]), object)
     # A row with one cell of text is a title or a note.
-    kept = (pd.notna(grid).sum(axis=1) > 1) | ~np.isnan(numbers).all(axis=1)
-    return pd.DataFrame(grid, index=rows, dtype=object)[kept], numbers[kept]
+    kept = (pd.notna(grid).sum(axis=1) > 1) | ~is_text.all(axis=1)
+    return pd.DataFrame(grid[kept], rows[kept], dtype=object), numbers[kept]
 
 
 def _read_text(path: Path, encoding: str) -> pd.DataFrame:
@@ -108,11 +117,9 @@ def _check_size(size: int, limit: int, unit: str) -> None:
         )
 
 
-def _tidy(cell: Any) -> Any:
-    if not isinstance(cell, str):
-        return cell
-    cell = cell.strip()
-    return None if cell.lower() in _MISSING else cell
+def _text(cell: Any) -> str | None:
+    text = str(cell).strip()
+    return None if text.lower() in _MISSING else text
 
 
 def _number(cell: Any) -> float:
