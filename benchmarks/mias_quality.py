@@ -37,8 +37,13 @@ def models(metric, seed):
 def score(model, X, y, patients, metric, seed):
     """The mean over five folds that each hold whole patients."""
     folds = StratifiedGroupKFold(5, shuffle=True, random_state=seed)
+    # The inner folds that choose the network's penalty must keep patients whole too.
+    steps = getattr(model, "named_steps", {})
+    params = {
+        f"{name}__groups": patients for name in steps if name.startswith("scratch")
+    }
     return cross_val_score(
-        model, X, y, groups=patients, scoring=metric, cv=folds
+        model, X, y, groups=patients, scoring=metric, cv=folds, params=params
     ).mean()
 
 
@@ -105,7 +110,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mias")
     parser.add_argument("--breastmnist")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=10)
     arguments = parser.parse_args()
     print(f"{'task':<34}{'metric':<19}", *(f"{column:>14}" for column in COLUMNS))
     report_films(arguments.mias, arguments.repeats)

@@ -14,6 +14,7 @@ import os
 import tempfile
 
 import matplotlib.pyplot as plt
+from sklearn import config_context
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import StratifiedGroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -70,9 +71,16 @@ for ax, (task, (images, target, patients, metric)) in zip(
         "majority class": DummyClassifier(),
     }
     for name, model in models.items():
-        scores = cross_val_score(
-            model, images, target, groups=patients, cv=folds, scoring=metric
-        )
+        # Routing hands the patients to the splitter and to the network's inner folds.
+        with config_context(enable_metadata_routing=True):
+            scores = cross_val_score(
+                model,
+                images,
+                target,
+                cv=folds,
+                scoring=metric,
+                params={"groups": patients},
+            )
         print(f"{task}, {name}: {metric} {scores.mean():.2f} ± {scores.std():.2f}")
         ax.barh(name, scores.mean(), xerr=scores.std(), color="#56B4E9", capsize=3)
     ax.set(title=task, xlabel=f"{metric}, mean ± SD of five folds", xlim=(0, 1))

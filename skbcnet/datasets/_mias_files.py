@@ -94,5 +94,13 @@ def _extract(archive: Path, folder: Path) -> None:
         else:
             with tarfile.open(archive) as tar:
                 tar.extractall(folder, tqdm(tar, **progress), filter="data")
-    except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error) as error:
-        raise ValueError(f"'{archive}' is truncated or damaged: {error}") from None
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        EOFError,
+        OSError,
+    ) as error:
+        raise ValueError(
+            f"Cannot unpack '{archive}', which may be truncated or damaged: {error}"
+        ) from None
