@@ -97,8 +97,12 @@ def cross_validated_coverage(n_studies):
 if __name__ == "__main__":
     n_studies = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
     table = {name: coverage(setting, n_studies) for name, setting in SETTINGS.items()}
-    table["500, 5-fold"] = cross_validated_coverage(n_studies).reindex(
-        table["500"].index
+    table["500, 5-fold"] = cross_validated_coverage(n_studies)
+    print(
+        pd.DataFrame(table)
+        .loc[table["500"].index]
+        .rename_axis(None)
+        .round(1)
+        .to_string()
     )
-    print(pd.DataFrame(table).rename_axis(None).round(1).to_string())
     print(f"Standard error of each figure: {100 * np.sqrt(0.0475 / n_studies):.1f}")

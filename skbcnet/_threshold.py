@@ -2,12 +2,12 @@
 
 from math import ceil, log
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr
+from scipy.stats import binom
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, assert_all_finite, get_tags, indexable
@@ -58,9 +58,9 @@ class SensitivityThresholdClassifier(
         The class to find. By default the one that is not called "benign", "normal"
         or the like, and otherwise the greater label.
     cv : float, int, splitter, iterable or None, default=None
-        The patients to hold out. None takes a third, or up to half if the bound
-        needs more. A float is their share. Of a number of folds, a splitter or a
-        list of splits, only the first split is used.
+        The patients to hold out. None takes a third, or up to half where that lets
+        the bound hold, or allow one more miss. A float is their share. Of a number
+        of folds, a splitter or a list of splits, only the first split is used.
     random_state : int, RandomState or None, default=None
         Seeds the choice of held-out patients.
 
@@ -89,7 +89,7 @@ class SensitivityThresholdClassifier(
     >>> X, y = load_wdbc(return_X_y=True)
     >>> model = SensitivityThresholdClassifier(GaussianNB(), random_state=0).fit(X, y)
     >>> model.n_positives_, model.threshold_ < 0.5
-    (71, True)
+    (93, True)
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
@@ -153,7 +153,7 @@ class SensitivityThresholdClassifier(
         patients = patient_codes(groups, len(y))
         positive = (y == label) & (weights > 0)
 
-        train, held_out = self._split(X, y, groups, positive, patients, needed)
+        train, held_out = self._split(X, y, groups, positive, patients)
         rows = held_out[positive[held_out]]
         n_positives = len(np.unique(patients[rows]))
         if n_positives < needed:
@@ -251,19 +251,33 @@ class SensitivityThresholdClassifier(
         groups: ArrayLike | None,
         positive: NDArray,
         patients: NDArray,
-        needed: int,
     ) -> Split:
         rng = make_rng(self.random_state)
         if self.cv is None:
             if isinstance(self.estimator, FrozenEstimator):
                 return np.arange(0), np.arange(len(y))
-            available = max(len(np.unique(patients[positive])), 1)
-            share = np.clip(needed / available, 1 / 3, 1 / 2)
+            share = self._default_share(len(np.unique(patients[positive])))
         elif isinstance(self.cv, Real) and not isinstance(self.cv, Integral):
             share = check_number("cv", self.cv, Real, "(0, 1)")
         else:
             return patient_splits(self.cv, X, y, groups, rng)[0]
         return stratified_holdout(share, positive, patients, rng)
+
+    def _default_share(self, available: int) -> float:
+        if self.confidence is None:
+            return 1 / 3
+        # Between two steps of the bound, more patients only lower the threshold.
+        sizes = np.arange(available // 3, available // 2 + 1)
+        ranks = self._safe_rank(sizes)
+        if ranks[-1] > ranks[0]:
+            return sizes[np.argmax(ranks > ranks[0])] / available
+        return 1 / 3 if ranks[0] else 1 / 2
+
+    def _safe_rank(self, n_positives: Any) -> Any:
+        """Count how many of the lowest scores would each keep the promise."""
+        return binom.ppf(
+            1 - cast(float, self.confidence), n_positives, 1 - self.sensitivity
+        )
 
     def _highest_threshold(
         self, scores: NDArray, weights: NDArray, patients: NDArray
@@ -273,12 +287,10 @@ class SensitivityThresholdClassifier(
         if self.confidence is None:
             weight = pd.Series(weights).groupby(patients).mean().to_numpy()[order]
             found = weight[::-1].cumsum()[::-1] / weight.sum()
-            allowed = found >= self.sensitivity - 1e-12
+            rank = np.sum(found >= self.sensitivity - 1e-12)
         else:
-            misses = np.arange(len(lowest))
-            risk = bdtr(misses, len(lowest), 1 - self.sensitivity)
-            allowed = risk <= 1 - self.confidence
-        score = lowest[order[max(allowed.sum() - 1, 0)]]
+            rank = self._safe_rank(len(lowest))
+        score = lowest[order[max(int(rank), 1) - 1]]
         # A hair lower, as the last digits of a score depend on the batch it is in.
         return float(score - 256 * np.spacing(abs(score)) * (score != 0))
 

@@ -88,6 +88,11 @@ class MeanLoss:
     def interval(self, measured: NDArray, confidence: float, most: float) -> Interval:
         """Give the bootstrap-t interval, which allows for a few very large losses."""
         means, errors = measured.T
+        if errors[0] < 1e-12:
+            # All patients lose alike, but a share too small to be seen may not.
+            unseen = wilson(0, self.moments.shape[1], confidence).upper
+            lower = self.mean * (1 - unseen)
+            return Interval(self.mean, lower, lower + unseen * most)
         t = (means - self.mean) / np.maximum(errors, 1e-100)
         tails = np.quantile(t, [(1 + confidence) / 2, (1 - confidence) / 2])
         return Interval(self.mean, *np.clip(self.mean - tails * errors[0], 0, most))

@@ -130,6 +130,10 @@ def test_a_perfect_score_on_twenty_positives_is_not_certain(copies):
     rows = report.loc[["sensitivity", "ppv", "roc_auc", "average_precision"]]
     assert_allclose(rows, [[1, proportion_confint(20, 20, method="wilson")[0], 1]] * 4)
     assert report.loc["calibration_slope"].isna().all()
+    brier = diagnostic_report(y, 1.0 * y, groups=groups).loc["brier_score"]
+    assert_allclose(
+        brier, [0, 0, proportion_confint(0, 60, method="wilson")[1]], atol=1e-12
+    )
 
 
 @given(

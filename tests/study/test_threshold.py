@@ -111,7 +111,15 @@ def test_a_patient_is_found_only_if_all_her_rows_are():
 
 @pytest.mark.parametrize(
     ("n", "cv", "held"),
-    [(118, None, 59), (150, None, 59), (300, None, 100), (100, 0.7, 70), (300, 4, 75)],
+    [
+        (118, None, 59),
+        (150, None, 59),
+        (180, None, 60),
+        (212, None, 93),
+        (300, None, 124),
+        (100, 0.7, 70),
+        (300, 4, 75),
+    ],
 )
 def test_the_model_that_predicts_never_saw_the_threshold_patients(n, cv, held):
     X, y, groups = study(n, rows_each=2)
