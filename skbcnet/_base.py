@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skbcnet._checks import check_number
 from skbcnet._storage import StorableEstimator
-from skbcnet._training.rows import Rows, hold_out, merge_repeats
+from skbcnet._training.rows import Rows, Sample, hold_out, merge_repeats
 from skbcnet._weights import check_sample_weight, class_factors
-
-
-class Sample(NamedTuple):
-    """A table and the rows of it that are in use."""
-
-    X: np.ndarray
-    rows: Rows
 
 
 class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skbcnet._base import BaseClassifier, Sample
+from skbcnet._base import BaseClassifier
 from skbcnet._checks import check_number
 from skbcnet._chunks import chunks
 from skbcnet._network import scaling
@@ -20,6 +20,7 @@ from skbcnet._network.penalty import Penalty, feature_factors
 from skbcnet._training.batches import BatchMaker, Table
 from skbcnet._training.loop import Loop, Scores
 from skbcnet._training.row_space import RowSpace
+from skbcnet._training.rows import Sample
 from skbcnet._training.search import USUAL_ALPHA, choose_penalty
 from skbcnet._training.settings import Settings
 from skbcnet._training.trainer import Plan, State, Trainer
@@ -176,7 +177,7 @@ class BaseNetwork(BaseClassifier):
         self._learn_scaling(settings, sample, resume, stream)
 
         space = None
-        if not resume and validation is None and _fits_row_space(settings, sample):
+        if not resume and validation is None and RowSpace.suits(settings, sample):
             space = RowSpace(X, rows.positions)
             X, rows = (
                 space.coordinates,
@@ -236,8 +237,14 @@ class BaseNetwork(BaseClassifier):
         self, settings: Settings, rows: int, resume: bool
     ) -> Architecture:
         if resume:
-            for name in ("hidden_layer_sizes", "n_estimators", "activation"):
-                wanted, fitted = getattr(settings, name), getattr(self, f"{name}_")
+            for name, fitted in [
+                ("hidden_layer_sizes", self.hidden_layer_sizes_),
+                ("n_estimators", self.n_estimators_),
+                ("activation", self.activation_),
+                ("standardize", self.mean_ is not None),
+                ("fit_intercept", self._fit_intercept_),
+            ]:
+                wanted = getattr(settings, name)
                 if wanted not in ("auto", fitted):
                     raise ValueError(
                         f"{name}={wanted!r} cannot resume a network that was trained "
@@ -321,6 +328,7 @@ class BaseNetwork(BaseClassifier):
         self._set_weights(plan.architecture, state.weights)
         self._moments_, self._steps_ = state.moments, state.steps
         self.hidden_layer_sizes_ = plan.architecture.widths[1:-1]
+        self._fit_intercept_ = plan.architecture.fit_intercept
         self.n_estimators_ = plan.architecture.members
         self.batch_size_, self.learning_rate_ = plan.batch_size, plan.learning_rate
         self.feature_penalties_ = None
@@ -336,25 +344,15 @@ class BaseNetwork(BaseClassifier):
         state = State.starting_at(weights, plan.optimizer)
         if len(state.moments) == len(self._moments_):  # else the optimiser has changed
             state.steps = self._steps_
-            state.moments.flat = self._moments_
+            state.moments[:] = self._moments_.reshape(state.moments.shape)
         return state
 
     def _log_proba(self, X: np.ndarray) -> np.ndarray:
         log_proba = np.empty((len(X), len(self.classes_)))
         width = X.shape[1] + sum(b.size for b in self.intercepts_)
-        for part in chunks(len(X), width, max(2**16, self.coefs_[0].size)):
+        for part in chunks(len(X), width, max(2**18, self.coefs_[0].size)):
             logits = member_logits(
                 self._scale(X[part]), self.coefs_, self.intercepts_, self.activation_
             )
             log_proba[part] = average_members(logits)
         return log_proba
-
-
-def _fits_row_space(settings: Settings, sample: Sample) -> bool:
-    return (
-        sample.X.shape[1] > 4 * len(sample.rows.labels)
-        and settings.hidden_layer_sizes == ()
-        and (settings.optimizer, settings.init) == ("sgd", "zeros")
-        and settings.alpha != "auto"
-        and not settings.standardize
-    )

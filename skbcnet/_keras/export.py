@@ -3,6 +3,7 @@
 import keras
 import numpy as np
 
+from skbcnet._network.forward import softmax_layer
 from skbcnet._network.scaling import CLIP, Z_LIMIT, divisors
 
 
@@ -25,9 +26,7 @@ def build_model(
         a = z
         for W, b in zip(coefs[:-1], intercepts[:-1], strict=True):
             a = _dense(a, W[member], b[member], activation)
-        W, b = coefs[-1][member], intercepts[-1][member]
-        if len(b) == 1:  # a sigmoid is the softmax of 0 and its logit
-            W, b = np.c_[np.zeros_like(W), W], np.r_[0, b]
+        W, b = softmax_layer(coefs[-1][member], intercepts[-1][member])
         members.append(_dense(a, W, b, "softmax"))
     outputs = keras.layers.Average()(members) if len(members) > 1 else members[0]
     return keras.Model(inputs, outputs)

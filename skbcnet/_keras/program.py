@@ -28,10 +28,10 @@ def compile_loop(
     with its session; in eager mode it never does.
     """
     with tf.Graph().as_default() as graph:
-        network = _Network(architecture, loss, optimizer, rows=batch_shapes[0][1])
+        network = _Network(architecture, loss, optimizer, rows=batch_shapes[0][2])
         flat = (architecture.size,)
         shapes = [flat, (len(network.moments), *flat), flat, *batch_shapes]
-        arguments = [tf.compat.v1.placeholder(tf.int32, ()) for _ in range(2)]
+        arguments = [tf.compat.v1.placeholder(tf.int32, ()) for _ in range(3)]
         arguments += [tf.compat.v1.placeholder(tf.float32, shape) for shape in shapes]
         train = tf.function(network.train, jit_compile=True, autograph=False)
         results = train(*arguments)
@@ -50,14 +50,14 @@ class _Network:
         for members, units, inputs in architecture.shapes:
             is_output = len(self.layers) == len(architecture.shapes) - 1
             layer = keras.layers.EinsumDense(
-                "mri,mui->mru",  # members, rows, inputs, units
-                output_shape=(rows, units),
+                "mir,mui->mur",  # members, inputs, rows, units
+                output_shape=(units, rows),
                 activation=None if is_output else architecture.activation,
                 bias_axes="mu" if architecture.fit_intercept else None,
                 kernel_initializer="zeros",
                 dtype="float32",
             )
-            layer.build((members, rows, inputs - 1))
+            layer.build((members, inputs - 1, rows))
             self.layers.append(layer)
         # The layers borrow their weights from one flat variable: a single update
         # compiles and runs faster than one for each kernel and bias.
@@ -71,16 +71,18 @@ class _Network:
     def logits(self, x: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         shapes, hidden = self.architecture.shapes, self.architecture.hidden_units
         blocks = tf.split(self.weights.value, [prod(shape) for shape in shapes])
-        x = tf.broadcast_to(x[:, :-1], (shapes[0][0], x.shape[0], x.shape[1] - 1))
+        x = tf.transpose(x[:, :-1])
+        x = tf.broadcast_to(x, (self.architecture.members, *x.shape))
         for i, layer in enumerate(self.layers):
             kernel, bias = tf.split(tf.reshape(blocks[i], shapes[i]), [-1, 1], axis=2)
-            values = [kernel, tf.reshape(bias, (bias.shape[0], 1, -1))]
+            values = [kernel, bias]
             x, _ = layer.stateless_call(values[: len(layer.weights)], [], x)
             if i < len(hidden):
-                x *= mask[:, hidden[i]]
+                x *= mask[hidden[i]]
         return x
 
     def row_losses(self, targets: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+        targets, logits = map(tf.linalg.matrix_transpose, (targets, logits))
         targets, binary = tf.broadcast_to(targets, logits.shape), logits.shape[-1] == 1
         if self.loss == "squared_error":
             p = keras.ops.sigmoid(logits) if binary else keras.ops.softmax(logits)
@@ -92,16 +94,18 @@ class _Network:
     def train(
         self,
         n_steps: tf.Tensor,
+        n_masks: tf.Tensor,
         steps_so_far: tf.Tensor,
         weights: tf.Tensor,
         moments: tf.Tensor,
         decay: tf.Tensor,
+        masks: tf.Tensor,
         *batches: tf.Tensor,
     ) -> list[tf.Tensor]:
         """Step through the first `n_steps` batches; return weights, moments, logits.
 
         All state, data, rates, penalties and dropout masks are arguments, so that one
-        compiled loop serves every fit of its shape.
+        compiled loop serves every fit of its shape. The last of `n_masks` repeats.
         """
         self.weights.assign(weights)
         self.optimizer.iterations.assign(steps_so_far)
@@ -111,7 +115,8 @@ class _Network:
         def step(
             i: tf.Tensor, seen: tf.TensorArray
         ) -> tuple[tf.Tensor, tf.TensorArray]:
-            x, targets, shares, mask, rate = (tf.gather(part, i) for part in batches)
+            x, targets, shares, rate = (tf.gather(part, i) for part in batches)
+            mask = tf.gather(masks, tf.minimum(i, n_masks - 1))
             with tf.GradientTape() as tape:
                 logits = self.logits(x, mask)
                 loss = tf.reduce_sum(self.row_losses(targets, logits) * shares)
@@ -122,8 +127,8 @@ class _Network:
             )
             return i + 1, seen.write(i, logits)
 
-        capacity, rows, outputs = batches[1].shape
-        shape = (self.architecture.members, rows, outputs)
+        capacity, outputs, rows = batches[1].shape
+        shape = (self.architecture.members, outputs, rows)
         seen = tf.TensorArray(tf.float32, capacity, element_shape=shape)
         _, seen = tf.while_loop(lambda i, _: i < n_steps, step, (0, seen))
         if self.moments:

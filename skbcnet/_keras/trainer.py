@@ -33,39 +33,40 @@ class _Program:
     def __init__(
         self, architecture: Architecture, loss: str, optimizer: str, rows: int
     ) -> None:
-        self.capacity = steps = steps_per_call(architecture, rows, 2**20)
+        self.capacity = steps = steps_per_call(architecture, rows, 2**22)
         features, *hidden, outputs = architecture.widths
         shapes = [
+            (steps, sum(hidden), rows),
             (steps, rows, features + 1),
-            (steps, rows, outputs),
+            (steps, outputs, rows),
             (steps, architecture.members, rows),
-            (steps, rows, sum(hidden)),
             (steps,),
         ]
         self._buffers = [_aligned_zeros(shape) for shape in shapes]
-        self._masks_are_ones = False
         self._train = compile_loop(architecture, loss, optimizer, shapes)
         self._lock = Lock()
 
     def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
         steps, rows, _ = batches.inputs.shape
-        inputs, targets, shares, masks, rates = self._buffers
+        masks, inputs, targets, shares, rates = self._buffers
         with self._lock:
             inputs[:steps, :rows], inputs[:steps, rows:] = batches.inputs, 0
             shares[:steps, :, :rows], shares[:steps, :, rows:] = batches.weights, 0
-            targets[:steps, :rows] = batches.targets.mT
+            targets[:steps, :, :rows] = batches.targets
             rates[:steps] = batches.rates
-            if batches.masks is not None:
-                self._masks_are_ones = False
-                masks[:steps, :rows] = batches.masks.mT
-            elif not self._masks_are_ones:
-                masks[:] = 1
-                self._masks_are_ones = True
+            n_masks = 1 if batches.masks is None else steps
+            masks[:n_masks, :, :rows] = 1 if batches.masks is None else batches.masks
             state.weights, state.moments, logits = self._train(
-                steps, state.steps, state.weights, state.moments, decay, *self._buffers
+                steps,
+                n_masks,
+                state.steps,
+                state.weights,
+                state.moments,
+                decay,
+                *self._buffers,
             )
         state.steps += steps
-        return logits[:steps, :, :rows].mT
+        return logits[:steps, ..., :rows]
 
 
 _cached_program = lru_cache(maxsize=24)(_Program)

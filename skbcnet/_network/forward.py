@@ -29,3 +29,10 @@ def average_members(logits: np.ndarray) -> np.ndarray:
         return log_p[0].T
     top = log_p.max(axis=0)
     return (top + np.log(np.exp(log_p - top).mean(axis=0))).T
+
+
+def softmax_layer(W: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An output layer with a unit per class: a sigmoid is the softmax of 0 and z."""
+    if b.shape[-1] > 1:
+        return W, b
+    return np.concatenate([0 * W, W], axis=-1), np.concatenate([0 * b, b], axis=-1)

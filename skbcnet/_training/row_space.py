@@ -10,6 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from skbcnet._chunks import chunks
+from skbcnet._training.rows import Sample
+from skbcnet._training.settings import Settings
 
 
 class RowSpace:
@@ -21,6 +23,16 @@ class RowSpace:
         self.coordinates = U * lengths
         # The basis is `X.T @ self._mix`, less the directions that are only rounding.
         self._mix = U / np.where(lengths > 1e-7 * lengths[-1], lengths, np.inf)
+
+    @staticmethod
+    def suits(settings: Settings, sample: Sample) -> bool:
+        return (
+            sample.X.shape[1] > 4 * len(sample.rows.labels)
+            and settings.hidden_layer_sizes == ()
+            and (settings.optimizer, settings.init) == ("sgd", "zeros")
+            and settings.alpha != "auto"
+            and not settings.standardize
+        )
 
     def expand(self, coefs: np.ndarray) -> np.ndarray:
         """Turn `(members, coordinates, units)` into `(members, columns, units)`."""

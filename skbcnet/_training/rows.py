@@ -22,6 +22,13 @@ class Rows(NamedTuple):
         )
 
 
+class Sample(NamedTuple):
+    """A table and the rows of it that are in use."""
+
+    X: np.ndarray
+    rows: Rows
+
+
 def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
     """Sort rows by their content and merge repeated ones into weights.
 

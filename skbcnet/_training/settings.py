@@ -81,7 +81,7 @@ class Settings:
             hidden = (max(width, 2 * classes),) * depth
         if members == "auto":
             # Averaging helps narrow networks most, and a linear model not at all.
-            members = min(max(256 // sum(hidden), 1), 4) if hidden else 1
+            members = min(max(384 // sum(hidden), 1), 6) if hidden else 1
         architecture = Architecture(
             (features, *hidden, output_count(classes)),
             members,
