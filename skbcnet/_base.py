@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,9 +12,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skbcnet._checks import check_number
+from skbcnet._checks import check_no_missing_labels
+from skbcnet._patients import patient_codes
 from skbcnet._storage import StorableEstimator
-from skbcnet._training.rows import Rows, Sample, hold_out, merge_repeats
+from skbcnet._training.rows import Rows, Sample, merge_repeats
 from skbcnet._weights import check_sample_weight, class_factors
 
 
@@ -31,7 +31,7 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
     _allow_nd = False
 
     class_weight: Any
-    random_state: Any
+    _class_totals_: np.ndarray
 
     @abstractmethod
     def _log_proba(self, X: np.ndarray) -> np.ndarray: ...
@@ -101,27 +101,19 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         """
 
         def take_fitted() -> dict[str, Any]:
-            names = [name for name in vars(self) if name.endswith("_")]
-            return {name: vars(self).pop(name) for name in names}
+            names = [name for name in self.__dict__ if name.endswith("_")]
+            return {name: self.__dict__.pop(name) for name in names}
 
         previous = take_fitted()
         kept = previous if resume else {}
-        vars(self).update(kept)
+        self.__dict__.update(kept)
         try:
             with np.errstate(all="ignore"):  # divergence has its own error
                 yield
         except BaseException:
             take_fitted()
-            vars(self).update(kept)
+            self.__dict__.update(kept)
             raise
-
-    def _generator(self, steps_so_far: int = 0) -> np.random.Generator:
-        """A private stream, which differs for each resumed fit."""
-        seed = self.random_state
-        if isinstance(seed, np.random.RandomState | np.random.Generator):
-            seed = int.from_bytes(seed.bytes(8))
-        seed = check_number("random_state", seed, Integral, "[0, inf)", [None])
-        return np.random.default_rng(None if seed is None else [seed, steps_so_far])
 
     def _check_rows(self, X: Any) -> np.ndarray:
         # scikit-learn's checks take longer than predicting a row, and this passes them.
@@ -176,8 +168,7 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
     ) -> Sample:
         """Check the arguments of a fit, and note the features and classes."""
         first = not hasattr(self, "classes_")
-        if y is not None and np.ndim(missing := pd.isna(y)) == 1 and missing.any():
-            raise ValueError(f"Input y contains NaN or None in row {missing.argmax()}.")
+        check_no_missing_labels(y)
         X, y = validate_data(self, X, y, reset=first, **self._array_options())
         self._check_finite(X, "X")
         if first:
@@ -191,10 +182,10 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             np.arange(len(X)),
             self._encode(y, "y"),
             weights,
-            _group_codes(groups, len(X)),
+            None if groups is None else patient_codes(groups, len(X)),
         )
         rows = merge_repeats(X.reshape(len(X), -1), rows.take(weights > 0))
-        totals = np.bincount(rows.labels, rows.weights, len(self.classes_))
+        totals = rows.class_totals(len(self.classes_))
         streamed = stream_classes is not None
         self._class_totals_ = totals + (self._class_totals_ if streamed else 0)
         factors = class_factors(self.class_weight, self.classes_, self._class_totals_)
@@ -232,7 +223,7 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             return sample, Sample(X_val, rows)
         if not fraction:
             return sample, None
-        held = hold_out(sample.rows, fraction, rng)
+        held = sample.rows.held_out(fraction, rng)
         if len(np.unique(sample.rows.labels[held])) < 2:
             raise ValueError(
                 "Holding out validation rows needs two classes with at least two "
@@ -240,15 +231,3 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             )
         X, rows = sample
         return Sample(X, rows.take(~held)), Sample(X, rows.take(held))
-
-
-def _group_codes(groups: Any, n_rows: int) -> np.ndarray | None:
-    if groups is None:
-        return None
-    groups = np.asarray(groups)
-    if groups.shape != (n_rows,):
-        raise ValueError(f"groups has the shape {groups.shape}; X has {n_rows} rows.")
-    codes = pd.factorize(groups, sort=True)[0]
-    if codes.min() < 0:
-        raise ValueError(f"groups has a missing value in row {codes.argmin()}.")
-    return codes

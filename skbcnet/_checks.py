@@ -1,10 +1,13 @@
-"""Parameter checks whose errors name the parameter and all that it may be."""
+"""Checks whose errors name the parameter or row, and what is allowed."""
 
 from collections.abc import Collection
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+Seed = int | np.random.RandomState | None
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
@@ -32,3 +35,18 @@ def check_number(
     wanted = f"{'an integer' if kind is Integral else 'a number'} in {interval}"
     others = "".join(f" or {word!r}" for word in words)
     raise ValueError(f"{name} must be {wanted}{others}; got {value!r}.")
+
+
+def check_no_missing_labels(y: Any) -> None:
+    missing = pd.isna(y)
+    if np.ndim(missing) == 1 and missing.any():
+        raise ValueError(f"Input y contains NaN, in row {missing.argmax()}.")
+
+
+def make_rng(random_state: Seed, stream: int = 0) -> np.random.Generator:
+    """A generator of our own, so that NumPy's global one is left alone."""
+    seed: Any = random_state
+    if isinstance(seed, np.random.RandomState | np.random.Generator):
+        seed = int.from_bytes(seed.bytes(8))
+    seed = check_number("random_state", seed, Integral, "[0, inf)", [None])
+    return np.random.default_rng(None if seed is None else [seed, stream])

@@ -11,17 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skbcnet._base import BaseClassifier
-from skbcnet._checks import check_number
+from skbcnet._checks import check_number, make_rng
 from skbcnet._chunks import chunks
 from skbcnet._network import scaling
 from skbcnet._network.architecture import Architecture
 from skbcnet._network.forward import average_members, member_logits
 from skbcnet._network.penalty import Penalty, feature_factors
 from skbcnet._training.batches import BatchMaker, Table
-from skbcnet._training.loop import Loop, Scores
+from skbcnet._training.history import History, Scores, extended, with_progress_bar
+from skbcnet._training.loop import Loop
 from skbcnet._training.row_space import RowSpace
-from skbcnet._training.rows import Sample
-from skbcnet._training.search import USUAL_ALPHA, choose_penalty
+from skbcnet._training.rows import Rows, Sample
+from skbcnet._training.search import choose_penalty, usual_penalty
 from skbcnet._training.settings import Settings
 from skbcnet._training.trainer import Plan, State, Trainer
 from skbcnet._weights import class_factors
@@ -29,6 +30,12 @@ from skbcnet._weights import class_factors
 
 class BaseNetwork(BaseClassifier):
     """Subclasses name a trainer."""
+
+    coefs_: list[np.ndarray]
+    intercepts_: list[np.ndarray]
+    history_: History
+    mean_: Any
+    std_: Any
 
     def __init__(
         self,
@@ -160,7 +167,7 @@ class BaseNetwork(BaseClassifier):
         settings = Settings(*(getattr(self, field.name) for field in fields(Settings)))
         if not isinstance(self.verbose, bool | np.bool_):
             check_number("verbose", self.verbose, Integral, "[0, inf)")
-        return settings, self._generator(getattr(self, "n_iter_", 0))
+        return settings, make_rng(self.random_state, getattr(self, "n_iter_", 0))
 
     def _train(
         self,
@@ -171,99 +178,71 @@ class BaseNetwork(BaseClassifier):
         stream: bool,
     ) -> None:
         X, rows = sample
-        resume = hasattr(self, "coefs_")
-        architecture = self._architecture(settings, len(rows.labels), resume)
-        plan = settings.plan(architecture, len(rows.labels), stream)
+        n, resume = len(rows.labels), hasattr(self, "coefs_")
+        if resume:
+            settings = self._resumed_settings(settings)
+        architecture = settings.architecture(n, X.shape[1], len(self.classes_))
+        plan = settings.plan(architecture, n, stream)
         self._learn_scaling(settings, sample, resume, stream)
 
         space = None
         if not resume and validation is None and RowSpace.suits(settings, sample):
             space = RowSpace(X, rows.positions)
-            X, rows = (
-                space.coordinates,
-                rows._replace(positions=np.arange(len(rows[0]))),
-            )
-            architecture = replace(
-                architecture, widths=(len(X), architecture.widths[1])
-            )
+            X, rows = space.coordinates, rows._replace(positions=np.arange(n))
+            architecture = replace(architecture, widths=(n, architecture.widths[1]))
             plan = replace(plan, architecture=architecture)
         inputs = self._inputs(X, rows.positions, settings.fit_intercept)
 
-        totals = np.bincount(rows.labels, rows.weights, len(self.classes_))
-        start = partial(
-            Architecture.initial_weights,
-            init=settings.init,
-            class_totals=totals,
-            rng=rng,
-        )
         if resume:
             state = self._resumed_state(plan)
         else:
-            state = State.starting_at(start(architecture), plan.optimizer)
-            self.history_: dict[str, list[float]] = {}
-
-        adaptive = settings.alpha == "auto"
-        if not adaptive:
+            state = State.new(plan, settings.init, rows, rng)
+            self.history_ = {"loss": [], "accuracy": []}
+        if settings.alpha != "auto":
             self.alpha_, self.temperature_ = settings.alpha, 1.0
-        elif not resume and stream:
-            self.alpha_, self.temperature_ = (
-                USUAL_ALPHA * float(rows.weights.mean()),
-                1.0,
-            )
         elif not resume:
-            self.alpha_, self.temperature_ = choose_penalty(
-                self._trainer(), settings, architecture, inputs, rows, start, rng
+            self.alpha_, self.temperature_ = (
+                usual_penalty(rows)
+                if stream
+                else choose_penalty(self._trainer(), settings, plan, inputs, rows, rng)
             )
-        if stream:  # the penalty is shared among all the rows so far
-            totals = self._class_totals_
-            totals = totals * class_factors(self.class_weight, self.classes_, totals)
 
         table = Table(inputs, rows.labels, rows.weights[None])
         maker = BatchMaker(table, plan, rng, state.steps if stream else None)
-        penalty = Penalty(self.alpha_ / totals.sum(), adaptive)
+        strength = self.alpha_ / self._total_weight(rows, stream)
+        penalty = Penalty(strength, adaptive=settings.alpha == "auto")
         loop = Loop(self._trainer(), maker, state, penalty)
-        if validation is None:
-            self._record(loop.epochs(), plan.epochs)
-        else:
-            validate = partial(self._validate, architecture, validation)
-            patience = settings.patience if settings.early_stopping else None
-            self._record(loop.validated_epochs(validate, patience), plan.epochs)
-
-        self._keep(plan, loop.state, adaptive)
+        self._run(loop, plan, settings, validation)
+        self._keep(plan, loop.state, penalty)
         if space is not None:
             self.coefs_ = [space.expand(self.coefs_[0])]
 
-    def _architecture(
-        self, settings: Settings, rows: int, resume: bool
-    ) -> Architecture:
-        if resume:
-            for name, fitted in [
-                ("hidden_layer_sizes", self.hidden_layer_sizes_),
-                ("n_estimators", self.n_estimators_),
-                ("activation", self.activation_),
-                ("standardize", self.mean_ is not None),
-                ("fit_intercept", self._fit_intercept_),
-            ]:
-                wanted = getattr(settings, name)
-                if wanted not in ("auto", fitted):
-                    raise ValueError(
-                        f"{name}={wanted!r} cannot resume a network that was trained "
-                        f"with {fitted!r}. Clone the estimator to start again."
-                    )
-                settings = replace(settings, **{name: fitted})
-        return settings.architecture(rows, self.n_features_in_, len(self.classes_))
+    def _resumed_settings(self, settings: Settings) -> Settings:
+        fitted: dict[str, Any] = {
+            "hidden_layer_sizes": self.hidden_layer_sizes_,
+            "n_estimators": self.n_estimators_,
+            "activation": self.activation_,
+            "standardize": self.mean_ is not None,
+            "fit_intercept": self._fit_intercept_,
+        }
+        for name, value in fitted.items():
+            if (wanted := getattr(settings, name)) not in ("auto", value):
+                raise ValueError(
+                    f"{name}={wanted!r} cannot resume a network that was trained "
+                    f"with {value!r}. Clone the estimator to start again."
+                )
+        return replace(settings, **fitted)
 
     def _learn_scaling(
         self, settings: Settings, sample: Sample, resume: bool, stream: bool
     ) -> None:
         X, rows = sample
-        if not resume:
-            self.mean_: Any = None
-            self.std_: Any = None
+        if not settings.standardize:
+            self.mean_ = self.std_ = None
+        elif not resume:
             self._rows_scaled_ = len(rows.labels)
-            if settings.standardize:
-                self.mean_, self.std_ = scaling.robust_moments(X, rows.positions)
-        elif stream and self.mean_ is not None:
+            self.mean_, self.std_ = scaling.robust_moments(X, rows.positions)
+        elif stream:
             self._rows_scaled_ += len(rows.labels)
             self.mean_, self.std_ = scaling.pool_moments(
                 (self.mean_, self.std_),
@@ -283,26 +262,26 @@ class BaseNetwork(BaseClassifier):
             inputs[part, -1] = one
         return inputs
 
-    def _record(self, epochs: Iterable[Scores], total: int) -> None:
-        """Run through the epochs, adding their scores to the history."""
-        if self.verbose:
-            from tqdm.auto import tqdm
+    def _total_weight(self, rows: Rows, stream: bool) -> float:
+        """The weight of the rows that share the penalty: in a stream, all so far."""
+        if not stream:
+            return rows.weights.sum()
+        totals = self._class_totals_
+        return float(totals @ class_factors(self.class_weight, self.classes_, totals))
 
-            with tqdm(total=total, unit="epoch") as bar:
-                scored = []
-                for scores in epochs:
-                    scored.append(scores)
-                    bar.set_postfix(scores, refresh=False)
-                    bar.update()
+    def _run(
+        self, loop: Loop, plan: Plan, settings: Settings, validation: Sample | None
+    ) -> None:
+        if validation is None:
+            epochs = loop.epochs()
         else:
-            scored = list(epochs)
-        done = getattr(self, "n_iter_", 0)
-        self.history_ = {
-            key: self.history_.get(key, [np.nan] * done)
-            + [scores.get(key, np.nan) for scores in scored]
-            for key in {**self.history_, **scored[0]}
-        }
-        self.n_iter_ = done + len(scored)
+            validate = partial(self._validate, plan.architecture, validation)
+            patience = settings.patience if settings.early_stopping else None
+            epochs = loop.validated_epochs(validate, patience)
+        if self.verbose:
+            epochs = with_progress_bar(epochs, plan.epochs)
+        self.history_ = extended(self.history_, list(epochs))
+        self.n_iter_ = len(self.history_["loss"])
 
     def _validate(
         self, architecture: Architecture, validation: Sample, weights: np.ndarray
@@ -324,7 +303,7 @@ class BaseNetwork(BaseClassifier):
         self.coefs_[-1] /= self.temperature_
         self.intercepts_[-1] /= self.temperature_
 
-    def _keep(self, plan: Plan, state: State, adaptive: bool) -> None:
+    def _keep(self, plan: Plan, state: State, penalty: Penalty) -> None:
         self._set_weights(plan.architecture, state.weights)
         self._moments_, self._steps_ = state.moments, state.steps
         self.hidden_layer_sizes_ = plan.architecture.widths[1:-1]
@@ -332,7 +311,7 @@ class BaseNetwork(BaseClassifier):
         self.n_estimators_ = plan.architecture.members
         self.batch_size_, self.learning_rate_ = plan.batch_size, plan.learning_rate
         self.feature_penalties_ = None
-        if adaptive:
+        if penalty.adaptive:
             factors = feature_factors(self.coefs_[0].mT)
             self.feature_penalties_ = self.alpha_ * factors.mean(axis=(0, 1))
 

@@ -44,7 +44,8 @@ epochs : int or "auto", default="auto"
     down to 4 on very large tables.
 n_estimators : int or "auto", default="auto"
     Members trained side by side from different starting weights, whose probabilities
-    are averaged. "auto" is up to 6, within 384 hidden units in all.
+    are averaged. "auto" is up to 6, within 384 hidden units in all, and fewer on
+    very wide tables.
 standardize : bool, default=True
     Whether to standardise each feature, discounting wild values, and to clip it
     smoothly at three standard deviations.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skbcnet._base import BaseClassifier
-from skbcnet._checks import check_number
+from skbcnet._checks import check_number, make_rng
 from skbcnet._keras.startup import start_keras
 
 _ROUTES = ("model", "optimizer", "loss", "metrics", "callbacks", "compile", "fit")
@@ -183,7 +183,7 @@ class SciKerasClassifier(BaseClassifier):
             The fitted estimator.
         """
         with self._all_or_nothing(resume=False):
-            params, rng = self._scikeras_params(), self._generator()
+            params, rng = self._scikeras_params(), make_rng(self.random_state)
             share = check_number(
                 "validation_split", self.validation_split, Real, "[0, 1)"
             )
@@ -226,8 +226,8 @@ class SciKerasClassifier(BaseClassifier):
 
         if X.shape[1:] != self._row_shape_:
             raise ValueError(
-                f"X has rows of shape {X.shape[1:]}, but SciKerasClassifier was trained "
-                f"on {self._row_shape_}."
+                f"X has rows of shape {X.shape[1:]}, but the model was trained on "
+                f"{self._row_shape_}."
             )
         return log_probabilities(self.model_, X, self._gives_logits_)
 
@@ -244,7 +244,7 @@ class SciKerasClassifier(BaseClassifier):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        stored = vars(self)
+        stored = self.__dict__
         python = stored.pop("python")
         stored |= {name: _load_code(stored[name], python) for name in _CODE}
         if "model_" in stored:

@@ -32,4 +32,4 @@ class StorableEstimator(BaseEstimator):
                 f"This {type(self).__name__} was stored in format {version}, and this "
                 f"skbcnet reads formats up to {FORMAT_VERSION}. Upgrade skbcnet."
             )
-        vars(self).update(state)
+        self.__dict__.update(state)

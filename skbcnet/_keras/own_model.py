@@ -42,7 +42,7 @@ class _Batches(keras.utils.PyDataset):
     ) -> None:
         super().__init__()
         self.sample, self.targets, self.size, self.rng = sample, targets, size, rng
-        self.weights = np.float32(sample.rows.weights / sample.rows.weights.mean())
+        self.weights = (sample.rows.weights / sample.rows.weights.mean()).astype("f4")
         self.on_epoch_end()
 
     def __len__(self) -> int:
@@ -102,7 +102,8 @@ def train(
             "rate, or scale the features."
         )
     model.train_function = model.test_function = None  # their graphs are large
-    return model, history, getattr(model.loss, "from_logits", False)
+    loss = model.loss.get_config() if isinstance(model.loss, keras.Loss) else {}
+    return model, history, loss.get("from_logits", False)
 
 
 def _count_outputs(model: keras.Model, X: np.ndarray, n_classes: int) -> int:
@@ -139,8 +140,8 @@ def log_probabilities(model: keras.Model, X: np.ndarray, logits: bool) -> np.nda
     total = p.sum(axis=1, keepdims=True)
     if (p < 0).any() or (np.abs(total - 1) > 0.01).any():
         raise ValueError(
-            "The model's outputs are not probabilities. End it in a sigmoid or softmax, "
-            "or give it a loss object with from_logits=True."
+            "The model's outputs are not probabilities. End it in a sigmoid or "
+            "softmax, or give it a loss object with from_logits=True."
         )
     return np.log(np.maximum(p / total, np.finfo(np.float32).tiny))
 

@@ -46,7 +46,7 @@ class _Network:
         self, architecture: Architecture, loss: str, optimizer: str, rows: int
     ) -> None:
         self.architecture, self.loss = architecture, loss
-        self.layers = []
+        self.layers: list[keras.Layer] = []
         for members, units, inputs in architecture.shapes:
             is_output = len(self.layers) == len(architecture.shapes) - 1
             layer = keras.layers.EinsumDense(

@@ -27,9 +27,9 @@ def start_keras() -> None:
 def _require_tensorflow(backend: str) -> None:
     if backend != "tensorflow":
         raise RuntimeError(
-            f"skbcnet trains Keras models on TensorFlow, but Keras is set to {backend!r}. "
-            "Set KERAS_BACKEND=tensorflow before Keras is imported, or use "
-            "ScratchNetClassifier, which is the same model without Keras."
+            f"skbcnet trains Keras models on TensorFlow, but Keras is set to "
+            f"{backend!r}. Set KERAS_BACKEND=tensorflow before Keras is imported, or "
+            "use ScratchNetClassifier, which is the same model without Keras."
         )
 
 

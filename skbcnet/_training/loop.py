@@ -9,11 +9,10 @@ from skbcnet._chunks import chunks
 from skbcnet._network.losses import LOSSES, is_correct
 from skbcnet._network.penalty import Penalty
 from skbcnet._training.batches import BatchMaker
+from skbcnet._training.history import Scores
 from skbcnet._training.trainer import Batches, Plan, State, Trainer, steps_per_call
 
 _REWEIGHTINGS = 6  # of an adaptive penalty, over one run
-
-Scores = dict[str, float]
 
 
 class Loop:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skbcnet._chunks import chunks
+from skbcnet._patients import deal_folds, hold_out, rarest_classes
 
 
 class Rows(NamedTuple):
@@ -20,6 +21,26 @@ class Rows(NamedTuple):
         return Rows(
             self.positions[which], self.labels[which], self.weights[which], groups
         )
+
+    def class_totals(self, n_classes: int) -> np.ndarray:
+        return np.bincount(self.labels, self.weights, n_classes)
+
+    def folds(self, n_folds: int, rng: np.random.Generator) -> np.ndarray:
+        """A stratified fold for each row; -1 for the only patient of a class."""
+        strata, patients = self._strata()
+        has_peers = np.bincount(strata)[strata] > 1
+        return np.where(has_peers, deal_folds(strata, n_folds, rng), -1)[patients]
+
+    def held_out(self, share: float, rng: np.random.Generator) -> np.ndarray:
+        """A stratified mask of whole patients."""
+        strata, patients = self._strata()
+        return hold_out(strata, share, rng)[patients]
+
+    def _strata(self) -> tuple[np.ndarray, np.ndarray]:
+        patients = np.arange(len(self.labels))
+        if self.groups is not None:
+            patients = np.unique(self.groups, return_inverse=True)[1]
+        return rarest_classes(self.labels, patients), patients
 
 
 class Sample(NamedTuple):
@@ -66,43 +87,10 @@ def _content_keys(X: np.ndarray, positions: np.ndarray) -> np.ndarray:
         columns = np.asfortranarray(X[positions[part]])
         low = np.minimum(low, columns.min(axis=0))
         high = np.maximum(high, columns.max(axis=0))
-    direction = np.cos(np.arange(X.shape[1])) / np.where(high > low, high - low, np.inf)
+    direction = np.cos(1 + np.arange(X.shape[1]))  # no two stand in a simple ratio
+    direction /= np.where(high > low, high - low, np.inf)
     keys = np.empty(len(positions))
     for part in parts:
         # Not a matrix product, which rounds a row differently by its position.
         keys[part] = np.einsum("ij,j", X[positions[part]].astype(float), direction)
     return keys
-
-
-def assign_folds(rows: Rows, n_folds: int, rng: np.random.Generator) -> np.ndarray:
-    """A stratified fold for each row; -1 for the only patient of a class."""
-    patient, _, peers, place = _shuffle_within_classes(rows, rng)
-    return np.where(peers > 1, place % n_folds, -1)[patient]
-
-
-def hold_out(rows: Rows, fraction: float, rng: np.random.Generator) -> np.ndarray:
-    """A stratified mask of rows, which leaves each class a patient to train on."""
-    patient, rank, peers, _ = _shuffle_within_classes(rows, rng)
-    wanted = np.minimum(np.maximum(np.round(fraction * peers), 1), peers - 1)
-    return (rank < wanted)[patient]
-
-
-def _shuffle_within_classes(
-    rows: Rows, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Line patients up by class, at random within it.
-
-    Returns each row's patient, and each patient's rank in its class, the size of that
-    class and its place in the whole line. A patient belongs to its rarest class.
-    scikit-learn's splitters refuse tiny classes, and are slow with many groups.
-    """
-    if rows.groups is None:
-        patient = np.arange(len(rows.labels))
-    else:
-        patient = np.unique(rows.groups, return_inverse=True)[1]
-    rarity = np.bincount(rows.labels).argsort(kind="stable").argsort()
-    stratum = np.full(patient.max() + 1, len(rarity))
-    np.minimum.at(stratum, patient, rarity[rows.labels])
-    place = np.argsort(stratum + rng.random(len(stratum))).argsort()
-    sizes = np.bincount(stratum)
-    return patient, place - (sizes.cumsum() - sizes)[stratum], sizes[stratum], place

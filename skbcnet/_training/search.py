@@ -1,8 +1,7 @@
 """Choose the penalty and the temperature on out-of-fold loss."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 
@@ -12,28 +11,32 @@ from skbcnet._network.losses import LOSSES, encode_targets
 from skbcnet._network.penalty import Penalty
 from skbcnet._training.batches import BatchMaker, Table
 from skbcnet._training.loop import Loop
-from skbcnet._training.rows import Rows, assign_folds, hold_out
-from skbcnet._training.settings import Settings
-from skbcnet._training.trainer import State, Trainer
+from skbcnet._training.rows import Rows
+from skbcnet._training.settings import CHEAP_STACK, Settings
+from skbcnet._training.trainer import Plan, State, Trainer
 
-USUAL_ALPHA = 3.0
+_USUAL_ALPHA = 3.0
 _ALPHAS = np.array([0.3, 1.5, 7.5, 37.5])
-_LOG_TEMPERATURES = np.linspace(-1.0, 0.4, 8)
+_LOG_TEMPERATURES = np.linspace(-1.0, 1.0, 11)
 _FOLDS = 3
 _MAX_ROWS = 4000
 
 # The cubic through the tried log alphas, read off on a finer grid.
-_LOG_ALPHAS = np.linspace(*np.log(_ALPHAS[[0, -1]]), 25)
+_LOG_ALPHAS = np.log(np.geomspace(_ALPHAS[0], _ALPHAS[-1], 25))
 _INTERPOLATE = np.vander(_LOG_ALPHAS, 4) @ np.linalg.inv(np.vander(np.log(_ALPHAS)))
+
+
+def usual_penalty(rows: Rows) -> tuple[float, float]:
+    """Alpha and the temperature where there is nothing to choose them on."""
+    return _USUAL_ALPHA * float(rows.weights.mean()), 1.0
 
 
 def choose_penalty(
     trainer: type[Trainer],
     settings: Settings,
-    architecture: Architecture,
+    final: Plan,
     inputs: np.ndarray,
     rows: Rows,
-    initial_weights: Callable[[Architecture], np.ndarray],
     rng: np.random.Generator,
 ) -> tuple[float, float]:
     """Return alpha and the temperature that makes up for its shrinking of the logits.
@@ -44,25 +47,21 @@ def choose_penalty(
     """
     n_all, unit = len(inputs), rows.weights.mean()
     if n_all > _MAX_ROWS:
-        sample = hold_out(rows, _MAX_ROWS / n_all, rng)
+        sample = rows.held_out(_MAX_ROWS / n_all, rng)
         if sample.any():
             inputs, rows = inputs[sample], rows.take(sample)
-    folds = assign_folds(rows, _FOLDS, rng)
-    # On a handful of rows the larger candidates would leave nothing of the network.
-    scale = min(1.0, len(inputs) / 2 / _ALPHAS[-1])
+    folds = rows.folds(_FOLDS, rng)
+    stack = _narrow_stack(final.architecture)
+    # Chance correlations grow with the root of the features, and so must the penalty;
+    # but on a handful of rows the largest would leave nothing of the network.
+    scale = sqrt(max(1, stack.widths[0] / 100)) * min(1, len(inputs) / 2 / _ALPHAS[-1])
     weights = rows.weights / unit
 
-    features, *hidden, outputs = architecture.widths
-    stack = replace(
-        architecture,
-        widths=(features, *(ceil(width / 2) for width in hidden), outputs),
-        members=len(_ALPHAS) * _FOLDS,
-    )
     plan = settings.plan(stack, len(inputs))
     plan = replace(plan, epochs=ceil(plan.epochs / 2))
     fold_weights = np.tile(weights * (folds != np.c_[:_FOLDS]), (len(_ALPHAS), 1))
     strength = np.repeat(_ALPHAS * scale, _FOLDS) / fold_weights.sum(axis=1)
-    state = State.starting_at(initial_weights(stack), plan.optimizer)
+    state = State.new(plan, settings.init, rows, rng)
     maker = BatchMaker(Table(inputs, rows.labels, fold_weights), plan, rng)
     Loop(trainer, maker, state, Penalty(strength, adaptive=True)).run()
 
@@ -71,6 +70,16 @@ def choose_penalty(
     # The penalty shrinks less as the rows grow, so less is left to make up for.
     log_temperature *= len(inputs) / n_all
     return float(np.exp(log_alpha) * scale * unit), float(np.exp(log_temperature))
+
+
+def _narrow_stack(final: Architecture) -> Architecture:
+    """A member for each candidate and fold, at most half as wide as the final ones."""
+    features, *hidden, outputs = final.widths
+    members = len(_ALPHAS) * _FOLDS
+    hidden = [ceil(width / 2) for width in hidden]
+    if hidden:
+        hidden[0] = min(hidden[0], max(4, outputs, CHEAP_STACK // (members * features)))
+    return replace(final, widths=(features, *hidden, outputs), members=members)
 
 
 def _out_of_fold_losses(
@@ -105,7 +114,7 @@ def _posterior_mean(losses: np.ndarray) -> tuple[float, float]:
     """
     surprise = (
         _INTERPOLATE @ losses
-        + ((_LOG_ALPHAS[:, None] - np.log(USUAL_ALPHA)) / 1.5) ** 2
+        + ((_LOG_ALPHAS[:, None] - np.log(_USUAL_ALPHA)) / 1.5) ** 2
         + ((_LOG_TEMPERATURES + 0.1) / 0.25) ** 2
     )
     posterior = np.exp((surprise.min() - surprise) / 2)

@@ -16,6 +16,7 @@ from skbcnet._network.schedules import SCHEDULES
 from skbcnet._training.trainer import Plan
 
 MAX_WEIGHTS = 500_000_000
+CHEAP_STACK = 150_000  # first-layer weights, up to which members come at little cost
 _PEAK_RATES = {"adam": 0.12, "rmsprop": 0.04, "sgd": 0.5}
 
 
@@ -43,13 +44,10 @@ class Settings:
     warm_start: bool
 
     def __post_init__(self) -> None:
-        for name, choices in [
-            ("activation", ACTIVATIONS),
-            ("optimizer", OPTIMIZERS),
-            ("learning_rate_schedule", SCHEDULES),
-            ("loss", LOSSES),
-        ]:
-            check_choice(name, getattr(self, name), choices)
+        check_choice("activation", self.activation, ACTIVATIONS)
+        check_choice("optimizer", self.optimizer, OPTIMIZERS)
+        check_choice("learning_rate_schedule", self.learning_rate_schedule, SCHEDULES)
+        check_choice("loss", self.loss, LOSSES)
         for name in ("fit_intercept", "standardize", "early_stopping", "warm_start"):
             setattr(self, name, check_flag(name, getattr(self, name)))
         for name, kind, interval, words in [
@@ -81,7 +79,10 @@ class Settings:
             hidden = (max(width, 2 * classes),) * depth
         if members == "auto":
             # Averaging helps narrow networks most, and a linear model not at all.
-            members = min(max(384 // sum(hidden), 1), 6) if hidden else 1
+            members = 1
+            if hidden:
+                affordable = CHEAP_STACK // (features * hidden[0])
+                members = max(1, min(6, 384 // sum(hidden), affordable))
         architecture = Architecture(
             (features, *hidden, output_count(classes)),
             members,
@@ -90,9 +91,9 @@ class Settings:
         )
         if architecture.size > MAX_WEIGHTS:
             raise ValueError(
-                f"hidden_layer_sizes={hidden} with n_estimators={members} on {features} "
-                f"features makes {architecture.size:,} weights; the limit is "
-                f"{MAX_WEIGHTS:,}."
+                f"hidden_layer_sizes={hidden} with n_estimators={members} on "
+                f"{features} features makes {architecture.size:,} weights; the limit "
+                f"is {MAX_WEIGHTS:,}."
             )
         return architecture
 

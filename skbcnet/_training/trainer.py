@@ -7,6 +7,7 @@ import numpy as np
 
 from skbcnet._network.architecture import Architecture
 from skbcnet._network.optimizers import OPTIMIZERS
+from skbcnet._training.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class State:
     def starting_at(cls, weights: np.ndarray, optimizer: str) -> "State":
         shape = (OPTIMIZERS[optimizer].n_moments, len(weights))
         return cls(weights, np.zeros(shape, np.float32))
+
+    @classmethod
+    def new(
+        cls, plan: Plan, init: str | float, rows: Rows, rng: np.random.Generator
+    ) -> "State":
+        totals = rows.class_totals(max(2, plan.architecture.widths[-1]))
+        weights = plan.architecture.initial_weights(init, totals, rng)
+        return cls.starting_at(weights, plan.optimizer)
 
     def copy(self) -> "State":
         return State(self.weights.copy(), self.moments.copy(), self.steps)

@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Bunch, indexable
 from sklearn.utils.parallel import Parallel, delayed
 
+from skbcnet._checks import Seed, make_rng
 from skbcnet.evaluation._fitting import fit_on_rows, take_rows
-from skbcnet.evaluation._inputs import Seed, check_labels, make_rng, positive_index
+from skbcnet.evaluation._inputs import check_labels, positive_index
 from skbcnet.evaluation._report import check_options, diagnostic_report
 from skbcnet.evaluation._splits import Split, patient_splits
 

@@ -1,14 +1,13 @@
-"""Checks on the labels, scores, patients and seeds that a study is given."""
+"""Checks on the labels and scores that a study is given."""
 
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-Seed = int | np.random.RandomState | None
+from skbcnet._checks import check_no_missing_labels
 
 _HEALTHY = {"b", "benign", "control", "healthy", "negative", "no", "norm", "normal"}
 
@@ -16,7 +15,7 @@ _HEALTHY = {"b", "benign", "control", "healthy", "negative", "no", "norm", "norm
 def check_labels(y: Any) -> tuple[NDArray, NDArray]:
     """Return the labels as a vector, and their two or more sorted classes."""
     y = column_or_1d(y, warn=True)
-    _refuse_gaps(pd.isna(y), "y")
+    check_no_missing_labels(y)
     assert_all_finite(y, input_name="y")
     check_classification_targets(y)
     classes = np.unique(y)
@@ -24,20 +23,6 @@ def check_labels(y: Any) -> tuple[NDArray, NDArray]:
         found = f"one class, {classes[0]}" if len(y) else "0 samples"
         raise ValueError(f"y holds {found}; two classes are needed.")
     return y, classes
-
-
-def patient_codes(groups: ArrayLike | None, n_rows: int) -> NDArray:
-    """Number the patients from 0. Without groups, each row is a patient."""
-    if groups is None:
-        return np.arange(n_rows)
-    if np.shape(groups) != (n_rows,):
-        raise ValueError(
-            f"groups must name one patient for each of the {n_rows} rows, "
-            f"but has shape {np.shape(groups)}."
-        )
-    codes, _ = pd.factorize(np.asarray(groups, dtype=object))
-    _refuse_gaps(codes < 0, "groups")
-    return codes
 
 
 def positive_index(
@@ -113,15 +98,3 @@ def check_decisions(y_pred: ArrayLike, y: NDArray) -> NDArray:
     if len(decisions) != len(y) or not set(decisions.tolist()) <= set(y.tolist()):
         raise ValueError(f"y_pred must hold {len(y)} labels of the classes in y_true.")
     return decisions
-
-
-def make_rng(random_state: Seed) -> np.random.Generator:
-    """Make a generator that leaves NumPy's global stream alone."""
-    if isinstance(random_state, np.random.RandomState):
-        random_state = random_state.randint(2**31 - 1)
-    return np.random.default_rng(random_state)
-
-
-def _refuse_gaps(missing: NDArray, name: str) -> None:
-    if missing.any():
-        raise ValueError(f"Input {name} contains NaN, in row {missing.argmax()}.")

@@ -8,17 +8,15 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit
 
-from skbcnet._checks import check_number
+from skbcnet._checks import Seed, check_number, make_rng
+from skbcnet._patients import patient_codes
 from skbcnet.evaluation._bootstrap import MeanLoss, Ranking, resampled_counts
 from skbcnet.evaluation._calibration import calibration_intercept, calibration_slope
 from skbcnet.evaluation._inputs import (
-    Seed,
     check_decisions,
     check_labels,
     check_probabilities,
-    make_rng,
     one_against_rest,
-    patient_codes,
 )
 from skbcnet.evaluation._proportions import (
     Interval,

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import StratifiedKFold, check_cv
+from sklearn.model_selection import check_cv
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from skbcnet.evaluation._inputs import patient_codes
+from skbcnet._patients import deal_folds, hold_out, patient_codes, rarest_classes
 
 Split = tuple[NDArray, NDArray]
 
@@ -42,21 +42,19 @@ def stratified_holdout(
 ) -> Split:
     """Hold out a share of the patients with a positive row, and of the others."""
     diseased = np.bincount(patients, positive) > 0
-    held = np.zeros(len(diseased), dtype=bool)
-    for stratum in np.flatnonzero(diseased), np.flatnonzero(~diseased):
-        size = min(round(share * len(stratum)), len(stratum) - 1)
-        held[rng.permutation(stratum)[:size]] = True
+    held = hold_out(diseased.astype(int), share, rng)
     return np.flatnonzero(~held[patients]), np.flatnonzero(held[patients])
 
 
 def _stratified_folds(
     n_folds: int, y: NDArray, patients: NDArray, rng: np.random.Generator
 ) -> list[Split]:
-    # Each patient stands for her rarest class, which most needs to be spread evenly.
-    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
-    commonness = np.argsort(np.argsort(counts, kind="stable"))
-    strata = np.full(patients.max() + 1, len(counts))
-    np.minimum.at(strata, patients, commonness[codes])
-    folds = StratifiedKFold(n_folds, shuffle=True, random_state=rng.integers(2**31))
-    tested = (np.isin(patients, test) for _, test in folds.split(strata, strata))
-    return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in tested]
+    strata = rarest_classes(np.unique(y, return_inverse=True)[1], patients)
+    if not 2 <= n_folds <= len(strata):
+        raise ValueError(
+            f"cv must be from 2 to the {len(strata)} patients; got {n_folds}."
+        )
+    folds = deal_folds(strata, n_folds, rng)[patients]
+    return [
+        (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(n_folds)
+    ]

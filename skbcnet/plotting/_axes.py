@@ -16,7 +16,7 @@ def make_axes(ax: Any, shape: tuple[int, int], size: tuple[float, float]) -> NDA
             import matplotlib.pyplot as plt
         except ImportError as error:
             raise ImportError(
-                "Drawing needs matplotlib: pip install 'skbcnet[plot]'"
+                "Drawing needs matplotlib: install skbcnet with its [plot] extra."
             ) from error
         _, ax = plt.subplots(*shape, figsize=size, layout="constrained")
     axes = np.ravel(ax)

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.metrics import auc, confusion_matrix, roc_curve
 
-from skbcnet.evaluation._inputs import check_labels, one_against_rest, patient_codes
+from skbcnet._patients import patient_codes
+from skbcnet.evaluation._inputs import check_labels, one_against_rest
 from skbcnet.evaluation._proportions import proportion
 from skbcnet.plotting._axes import BLUE, GREY, ORANGE, make_axes
 

@@ -7,12 +7,13 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from skbcnet._image.read import naming, read_image
+from skbcnet.plotting._axes import BLUE, ORANGE, make_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # From the Okabe-Ito palette, with a line style each for print in black and white.
-_LESION_STYLES = {"malignant": ("#D55E00", "-"), "benign": ("#0072B2", "--")}
+_LESION_STYLES = {"malignant": (ORANGE, "-"), "benign": (BLUE, "--")}
 _OTHER_STYLE = ("#009E73", "-.")
 _OUTLINE_COLOUR = "#56B4E9"
 
@@ -156,14 +157,12 @@ class MammogramDisplay:
         display : MammogramDisplay
             This display, with its artists as attributes.
         """
-        import matplotlib.pyplot as plt
+        lesions = self._lesion_records()
+        (ax,) = make_axes(ax, (1, 1), (5, 5.2))
         from matplotlib.lines import Line2D
         from matplotlib.patches import Circle
         from matplotlib.patheffects import withStroke
 
-        lesions = self._lesion_records()
-        if ax is None:
-            _, ax = plt.subplots(figsize=(5, 5.2), layout="constrained")
         self.ax_, self.figure_ = ax, ax.figure
         self.image_ = ax.imshow(self.image[::-1], "gray", vmin=0, origin="lower")
         ax.set(xlabel="x (pixels)", ylabel="y (pixels)", autoscale_on=False)

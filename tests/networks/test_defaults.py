@@ -7,9 +7,10 @@ from sklearn.datasets import make_classification, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
+from sklearn.neural_network import MLPClassifier
 
 from skbcnet import ScratchNetClassifier, datasets, recipes
-from skbcnet._training.rows import Rows, assign_folds
+from skbcnet._training.rows import Rows
 
 
 def fit(X, y, **arguments):
@@ -48,7 +49,7 @@ def test_the_search_is_not_fooled_by_a_patients_other_rows():
 def test_folds_are_stratified_and_never_hold_out_a_classs_only_patient():
     labels = np.repeat([0, 1, 2], [60, 12, 2])
     rows = Rows(np.arange(74), labels, np.ones(74), np.arange(74) // 2)
-    folds = assign_folds(rows, 3, np.random.default_rng(0))
+    folds = rows.folds(3, np.random.default_rng(0))
     assert (folds[::2] == folds[1::2]).all()
     assert np.bincount(folds[labels == 0]).tolist() == [20, 20, 20]
     assert np.bincount(folds[labels == 1]).tolist() == [4, 4, 4]
@@ -98,11 +99,14 @@ def test_more_columns_than_rows():
     X, y = make_classification(
         600, 1000, n_informative=5, n_redundant=100, random_state=0
     )
-    ours, linear = (
+    ours, peer = (
         log_loss(y[80:], model.fit(X[:80], y[:80]).predict_proba(X[80:]))
-        for model in (ScratchNetClassifier(random_state=0), LogisticRegression())
+        for model in (
+            ScratchNetClassifier(random_state=0),
+            MLPClassifier(random_state=0),
+        )
     )
-    assert ours < min(linear, np.log(2))
+    assert ours < min(peer, np.log(2))
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_without_hidden_layers_it_is_logistic_regression(classes):
 def test_a_member_predicts_as_mlpclassifier_does_with_its_weights():
     X, y = load_iris(return_X_y=True)
     net = ScratchNetClassifier((6, 5), **PLAIN | {"n_estimators": 3}).fit(X, y)
-    reference, members = MLPClassifier((6, 5)).partial_fit(X, y, [0, 1, 2]), []
+    reference, members = MLPClassifier((6, 5)).partial_fit(X, y, classes=[0, 1, 2]), []
     for member in range(3):
         reference.coefs_ = [W[member] for W in net.coefs_]
         reference.intercepts_ = [b[member] for b in net.intercepts_]

@@ -235,10 +235,10 @@ def test_bad_rows_are_named(model, wdbc, damage, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"y": ["M", None, "B", "B"]}, "y contains NaN or None in row 1"),
+        ({"y": ["M", None, "B", "B"]}, "y contains NaN, in row 1"),
         ({"sample_weight": [1, 1, -1, 1]}, "sample_weight is negative in row 2"),
-        ({"groups": [1, 2]}, "groups has the shape"),
-        ({"groups": [1, 2, None, 2]}, "groups has a missing value in row 2"),
+        ({"groups": [1, 2]}, "groups must name one patient"),
+        ({"groups": [1, 2, None, 2]}, "groups contains NaN, in row 2"),
         ({"X_val": np.eye(4)}, "X_val and y_val"),
         ({"X_val": np.eye(3), "y_val": list("MBB")}, "X_val.*3 features"),
         (

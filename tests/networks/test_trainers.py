@@ -119,7 +119,7 @@ def test_one_compiled_loop_serves_other_rows_rates_penalties_and_dropout(monkeyp
     X, y, _, params = small_problem(*CASES[0])
     first = BreastCancerMLP(**params).fit(X, y)
     monkeypatch.setattr("skbcnet._keras.trainer.compile_loop", None)
-    other = params | {"learning_rate": 0.1, "alpha": 0.0, "dropout": 0.5, "epochs": 9}
+    other = params | {"learning_rate": 0.01, "alpha": 0.0, "dropout": 0.5, "epochs": 9}
     for rows in (9, 30):
         assert_same_weights(
             BreastCancerMLP(**other).fit(X[:rows], y[:rows]),

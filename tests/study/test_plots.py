@@ -88,5 +88,5 @@ def test_what_cannot_be_drawn_says_why(monkeypatch):
     with pytest.raises(ValueError, match="4 axes"):
         DiagnosticDisplay.from_predictions(Y, P, ax=plt.gca())
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
-    with pytest.raises(ImportError, match=r"skbcnet\[plot\]"):
+    with pytest.raises(ImportError, match=r"\[plot\] extra"):
         DiagnosticDisplay.from_predictions(Y, P)

@@ -1,0 +1,132 @@
+"""Memory, growth with the rows, unusual shapes and parallel searches.
+
+Name the parts to run: memory, shapes, parallel, many_fits, pixels. "pixels" needs
+SKBCNET_MIAS to name mini-MIAS, and takes a few minutes.
+"""
+
+import os
+import sys
+import warnings
+from functools import partial
+from threading import Event, Thread
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+from common import seconds
+from network_speed import keras_model
+from sklearn.base import clone
+from sklearn.datasets import make_classification
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import scale
+
+import skbcnet
+from skbcnet import BreastCancerMLP, ScratchNetClassifier, datasets, recipes
+
+NETWORKS = (ScratchNetClassifier, BreastCancerMLP)
+
+
+def resident():
+    return psutil.Process().memory_info().rss
+
+
+def time_and_added_memory(work):
+    before, seen, done = resident(), [], Event()
+
+    def watch():
+        while not done.wait(0.01):
+            seen.append(resident())
+
+    Thread(target=watch).start()
+    time = seconds(work)
+    done.set()
+    return time, max(seen) - before
+
+
+def memory():
+    X, y = make_classification(1_000_000, 30, n_informative=15, random_state=0)
+    for network in NETWORKS:
+        net = network(random_state=0).fit(X[:50_000], y[:50_000])
+        tenth = seconds(partial(net.fit, X[:100_000], y[:100_000]))
+        for table in (X, X.astype(np.float32)):
+            time, added = time_and_added_memory(partial(net.fit, table, y))
+            print(
+                f"{network.__name__}, defaults, {table.dtype}: a million rows take "
+                f"{time:.1f} s ({time / tenth:.1f}x a tenth of them) and add "
+                f"{added / table.nbytes:.2f}x their size"
+            )
+
+
+def shapes():
+    for rows, columns, classes in [
+        (200, 2000, 2),
+        (300, 20_000, 2),
+        (2000, 200, 2),
+        (10_000, 10, 2),
+        (20_000, 16, 26),
+    ]:
+        X, y = make_classification(
+            2 * rows, columns, n_informative=8, n_classes=classes, random_state=3
+        )
+        X, cells = scale(X), []
+        for model in (MLPClassifier, *NETWORKS):
+            fit = partial(model(random_state=0).fit, X[:rows], y[:rows])
+            loss = log_loss(y[rows:], fit().predict_proba(X[rows:]))
+            cells.append(f"{model.__name__} {seconds(fit):.2f} s, log loss {loss:.3f}")
+        print(f"{rows} x {columns}, {classes} classes: {'; '.join(cells)}")
+
+
+def parallel():
+    X, y = make_classification(5000, 30, n_informative=15, random_state=0)
+    for network in NETWORKS:
+        times = []
+        for n_jobs in (1, 2):
+            grid = {"dropout": [0.0, 0.1, 0.2, 0.3]}
+            search = GridSearchCV(network(random_state=0), grid, n_jobs=n_jobs)
+            times.append([seconds(partial(search.fit, X, y)) for _ in range(2)])
+        first, later = np.divide(*times)
+        print(f"{network.__name__}, n_jobs=2: {first:.2f}x at first, then {later:.2f}x")
+
+
+def many_fits():
+    X, y = datasets.load_wdbc(return_X_y=True)
+
+    def own_model(hidden):
+        return skbcnet.SciKerasClassifier(keras_model, model__hidden=hidden, epochs=1)
+
+    for name, make in [
+        ("ScratchNetClassifier", partial(ScratchNetClassifier, alpha=1.0, epochs=1)),
+        ("BreastCancerMLP", partial(BreastCancerMLP, alpha=1.0, epochs=1)),
+        ("SciKerasClassifier", own_model),
+    ]:
+        sizes = []
+        for fit in range(300):
+            make((4 + fit % 50, 4 + fit // 50)[: 1 + (fit >= 50)]).fit(scale(X), y)
+            sizes.append(resident() >> 20)
+        print(f"{name}, MB after each 50 architectures: {sizes[49::50]}")
+
+
+def pixels():
+    mias = datasets.load_mias(os.environ["SKBCNET_MIAS"])
+    recipe = recipes.pixel_softmax(random_state=0)
+    X, y = recipe[0].fit_transform(mias.paths), mias.frame.abnormality
+    net, stepwise = recipe["net"], clone(recipe["net"])
+    clone(net).fit(X[:9, :9], y[:9])  # TensorFlow's own time and memory
+    time, added = time_and_added_memory(partial(net.fit, X[:272], y[:272]))
+    with patch("skbcnet._mlp.RowSpace.suits", return_value=False):
+        stepwise = ScratchNetClassifier(**stepwise.get_params())
+        slow = seconds(partial(stepwise.fit, X[:272], y[:272]))
+    gap = np.abs(net.predict_proba(X) - stepwise.predict_proba(X)).max()
+    print(
+        f"pixel_softmax: {time:.1f} s, step by step {slow:.0f} s ({slow / time:.0f}x); "
+        f"{1 + added / X[:272].nbytes:.2f}x the matrix; probabilities within {gap:.1g}"
+    )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for part in (memory, shapes, parallel, many_fits, pixels):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

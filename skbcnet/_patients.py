@@ -1,0 +1,51 @@
+"""Stratified splits that keep each patient's rows together.
+
+scikit-learn's group splitters refuse tiny classes, and are slow with many groups.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def patient_codes(groups: Any, n_rows: int) -> np.ndarray:
+    """Number the patients from 0. Without groups, each row is a patient."""
+    if groups is None:
+        return np.arange(n_rows)
+    if np.shape(groups) != (n_rows,):
+        raise ValueError(
+            f"groups must name one patient for each of the {n_rows} rows, "
+            f"but has shape {np.shape(groups)}."
+        )
+    codes, _ = pd.factorize(pd.Series(groups), sort=True)
+    if codes.min() < 0:
+        raise ValueError(f"Input groups contains NaN, in row {codes.argmin()}.")
+    return codes
+
+
+def rarest_classes(labels: np.ndarray, patients: np.ndarray) -> np.ndarray:
+    """A stratum for each patient: the class of theirs that most needs spreading."""
+    commonness = np.bincount(labels).argsort(kind="stable").argsort()
+    strata = np.full(patients.max() + 1, len(commonness))
+    np.minimum.at(strata, patients, commonness[labels])
+    return strata
+
+
+def deal_folds(
+    strata: np.ndarray, n_folds: int, rng: np.random.Generator
+) -> np.ndarray:
+    """A fold for each patient."""
+    return _line_up(strata, rng) % n_folds
+
+
+def hold_out(strata: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A mask of patients: at least one of each stratum, but never its last."""
+    sizes = np.bincount(strata)
+    wanted = np.minimum(np.maximum(np.round(share * sizes), 1), sizes - 1)
+    return _line_up(strata, rng) < (sizes.cumsum() - sizes + wanted)[strata]
+
+
+def _line_up(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each patient's place in a line by stratum, at random within it."""
+    return np.argsort(strata + rng.random(len(strata))).argsort()
