@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @with_network_sections
-class BreastCancerMLP(BaseNetwork):
+class BreastCancerMLP(BaseNetwork, public=True):
     """A multi-layer perceptron trained by Keras, in one loop compiled by XLA.
 
     The same model as :class:`ScratchNetClassifier`. The first fit of an architecture

@@ -19,7 +19,7 @@ _ROUTES = ("model", "optimizer", "loss", "metrics", "callbacks", "compile", "fit
 _CODE = ("model", "optimizer", "loss", "metrics", "callbacks")
 
 
-class SciKerasClassifier(BaseClassifier):
+class SciKerasClassifier(BaseClassifier, public=True):
     """Your own Keras architecture, optimiser and callbacks as a classifier.
 
     SciKeras builds, compiles and trains the model. `X` may have any number of axes,

@@ -7,7 +7,7 @@ from skbcnet._training.trainer import Trainer
 
 
 @with_network_sections
-class ScratchNetClassifier(BaseNetwork):
+class ScratchNetClassifier(BaseNetwork, public=True):
     """A multi-layer perceptron trained by hand-derived backpropagation in NumPy.
 
     The same model as :class:`BreastCancerMLP`, with nothing to compile.

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 
 FORMAT_VERSION = 1
@@ -14,22 +15,31 @@ class StorableEstimator(BaseEstimator):
     to those attributes needs a new format version and a migration in `__setstate__`.
     """
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
+    def __init_subclass__(cls, public: bool = False, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        import skbcnet
-
-        if cls.__module__ == f"skbcnet.{skbcnet._HOMES.get(cls.__name__)}":
+        if public:
             cls.__module__ = "skbcnet"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "format_version": FORMAT_VERSION}
+        state = {**self.__dict__, "format_version": FORMAT_VERSION}
+        # `set_fit_request` and its kin leave an object of a private class here.
+        if (routing := state.pop("_metadata_request", None)) is not None:
+            state["requests"] = {
+                method: dict(getattr(routing, method).requests)
+                for method in ("fit", "partial_fit", "score")
+                if hasattr(self, f"set_{method}_request")
+            }
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
-        version = state.pop("format_version")
+        version, requests = state.pop("format_version"), state.pop("requests", {})
         if version > FORMAT_VERSION:
             raise ValueError(
                 f"This {type(self).__name__} was stored in format {version}, and this "
                 f"skbcnet reads formats up to {FORMAT_VERSION}. Upgrade skbcnet."
             )
         self.__dict__.update(state)
+        with config_context(enable_metadata_routing=True):
+            for method, wanted in requests.items():
+                getattr(self, f"set_{method}_request")(**wanted)

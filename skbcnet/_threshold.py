@@ -28,7 +28,7 @@ def _gives_probabilities(self: "SensitivityThresholdClassifier") -> bool:
 
 
 class SensitivityThresholdClassifier(
-    ClassifierMixin, MetaEstimatorMixin, StorableEstimator
+    ClassifierMixin, MetaEstimatorMixin, StorableEstimator, public=True
 ):
     """A binary classifier whose threshold keeps a promised sensitivity.
 

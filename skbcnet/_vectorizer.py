@@ -23,7 +23,7 @@ _IMAGES_PER_BLOCK = 8
 _PIXELS_PER_BLOCK = 2**18  # of small arrays, which are cheaper to handle together
 
 
-class PGMImageVectorizer(TransformerMixin, StorableEstimator):
+class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
     """Turn each greyscale image into a float32 row of pixels or texture features.
 
     `X` holds paths or the bytes of PGM, PNG or TIFF files (in a list, an array, a

@@ -1,6 +1,7 @@
 """scikit-learn's own checks, over every estimator."""
 
 from keras_models import QUICK, dense
+from sklearn.linear_model import RidgeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from skbcnet import (
@@ -8,6 +9,7 @@ from skbcnet import (
     PGMImageVectorizer,
     SciKerasClassifier,
     ScratchNetClassifier,
+    SensitivityThresholdClassifier,
 )
 
 PLAIN = {"alpha": 0.01, "n_estimators": 1, "standardize": False}
@@ -28,6 +30,7 @@ PLAIN = {"alpha": 0.01, "n_estimators": 1, "standardize": False}
         ),
         SciKerasClassifier(dense, **QUICK),
         PGMImageVectorizer(),
+        SensitivityThresholdClassifier(RidgeClassifier(), confidence=None),
     ]
 )
 def test_scikit_learn_checks(estimator, check):

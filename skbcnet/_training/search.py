@@ -114,7 +114,7 @@ def _posterior_mean(losses: np.ndarray) -> tuple[float, float]:
     """
     surprise = (
         _INTERPOLATE @ losses
-        + ((_LOG_ALPHAS[:, None] - np.log(_USUAL_ALPHA)) / 1.5) ** 2
+        + (_LOG_ALPHAS[:, None] - np.log(_USUAL_ALPHA)) ** 2
         + ((_LOG_TEMPERATURES + 0.1) / 0.25) ** 2
     )
     posterior = np.exp((surprise.min() - surprise) / 2)
