@@ -1,5 +1,6 @@
 """scikit-learn's own checks, over every estimator."""
 
+import sklearn
 from keras_models import QUICK, dense
 from sklearn.linear_model import RidgeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -13,6 +14,14 @@ from skbcnet import (
 )
 
 PLAIN = {"alpha": 0.01, "n_estimators": 1, "standardize": False}
+
+
+def faulty_checks(estimator):
+    # In 1.6 this check relabels its two fits differently if the estimator is binary.
+    if sklearn.__version__.startswith("1.6.") and hasattr(estimator, "sensitivity"):
+        name = "check_sample_weight_equivalence_on_{}_data"
+        return {name.format(kind): "faulty check" for kind in ("dense", "sparse")}
+    return {}
 
 
 @parametrize_with_checks(
@@ -31,7 +40,8 @@ PLAIN = {"alpha": 0.01, "n_estimators": 1, "standardize": False}
         SciKerasClassifier(dense, **QUICK),
         PGMImageVectorizer(),
         SensitivityThresholdClassifier(RidgeClassifier(), confidence=None),
-    ]
+    ],
+    expected_failed_checks=faulty_checks,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

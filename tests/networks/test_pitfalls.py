@@ -205,6 +205,8 @@ def test_groups_and_weights_arrive_through_metadata_routing(model, wdbc, splits)
         model = with_validation(model).set_fit_request(sample_weight=True)
         scaler = StandardScaler().set_fit_request(sample_weight=False)
         pipeline = make_pipeline(scaler, model.set_score_request(sample_weight=True))
+        if hasattr(pipeline, "set_score_request"):  # it asks for itself in 1.6
+            pipeline.set_score_request(sample_weight=True)
         GridSearchCV(pipeline, {}, cv=GroupKFold(2)).fit(
             X, y, groups=patients, sample_weight=weights
         )
