@@ -112,11 +112,11 @@ def pixels():
     mias = datasets.load_mias(os.environ["SKBCNET_MIAS"])
     recipe = recipes.pixel_softmax(random_state=0)
     X, y = recipe[0].fit_transform(mias.paths), mias.frame.abnormality
-    net, stepwise = recipe["net"], clone(recipe["net"])
+    net = recipe["net"]
+    stepwise = ScratchNetClassifier(**net.get_params())
     clone(net).fit(X[:9, :9], y[:9])  # TensorFlow's own time and memory
     time, added = time_and_added_memory(partial(net.fit, X[:272], y[:272]))
     with patch("skbcnet._mlp.RowSpace.suits", return_value=False):
-        stepwise = ScratchNetClassifier(**stepwise.get_params())
         slow = seconds(partial(stepwise.fit, X[:272], y[:272]))
     gap = np.abs(net.predict_proba(X) - stepwise.predict_proba(X)).max()
     print(

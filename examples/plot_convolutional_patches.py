@@ -20,7 +20,11 @@ else:
         datasets.make_mammograms(n_patients=100, directory=folder, random_state=0)
         patches = datasets.load_mias_patches(folder, size=56, random_state=0)
 
-X = PGMImageVectorizer(size=(28, 28)).fit_transform(patches.images).reshape(-1, 28, 28, 1)
+X = (
+    PGMImageVectorizer(size=(28, 28))
+    .fit_transform(patches.images)
+    .reshape(-1, 28, 28, 1)
+)
 X = (X - X.mean(axis=(1, 2), keepdims=True)) * 10  # each patch against its own level
 y = (patches.frame.abnormality != "NORM").astype(int)
 
@@ -46,5 +50,6 @@ net = SciKerasClassifier(
 report = evaluation.cross_val_report(net, X, y, groups=patches.patients, cv=3)
 print(report.loc[["roc_auc", "accuracy", "majority_baseline"]].round(2))
 
-net.set_params(validation_split=0.25).fit(X, y, groups=patches.patients)
+net.set_params(validation_split=0.25, metrics=["accuracy"])
+net.fit(X, y, groups=patches.patients)
 _ = TrainingCurveDisplay.from_estimator(net)

@@ -28,7 +28,11 @@ start = time.perf_counter()
 model = recipes.deep_rmsprop(random_state=0).fit(X_train, y_train)
 print(f"Published: up to 30 minutes. Here: {time.perf_counter() - start:.1f} s")
 right = [
-    int((recipes.deep_rmsprop(seed).fit(X_train, y_train).predict(X_test) == y_test).sum())
+    int(
+        (
+            recipes.deep_rmsprop(seed).fit(X_train, y_train).predict(X_test) == y_test
+        ).sum()
+    )
     for seed in range(10)
 ]
 print(f"Right of 171, ten seeds: {sorted(right)}; always benign: {(y_test == 0).sum()}")
@@ -49,12 +53,16 @@ records = pd.DataFrame(
     {
         "real, benign": benign,
         "real, malignant": malignant,
-        "decimal point lost": benign.mask(X.columns == "mean radius", lambda v: v * 100),
+        "decimal point lost": benign.mask(
+            X.columns == "mean radius", lambda v: v * 100
+        ),
         "columns reversed": pd.Series(benign.to_numpy()[::-1], X.columns),
         "all zeros": benign * 0,
     }
 ).T
-detector = make_pipeline(StandardScaler(), LocalOutlierFactor(novelty=True)).fit(X_train)
+detector = make_pipeline(StandardScaler(), LocalOutlierFactor(novelty=True)).fit(
+    X_train
+)
 answers = {
     "P(malignant)": model.predict_proba(records)[:, 1].round(3),
     "outlier": detector.predict(records) == -1,

@@ -12,7 +12,9 @@ from skbcnet import datasets, evaluation, recipes
 from skbcnet.plotting import TrainingCurveDisplay
 
 X, y = datasets.load_wdbc(return_X_y=True)
-X_train, X_rest, y_train, y_rest = train_test_split(X, y, test_size=0.3, random_state=42)
+X_train, X_rest, y_train, y_rest = train_test_split(
+    X, y, test_size=0.3, random_state=42
+)
 X_val, X_test, y_val, y_test = train_test_split(
     X_rest, y_rest, test_size=0.33, random_state=42
 )

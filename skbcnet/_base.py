@@ -53,8 +53,8 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             check_is_fitted(self, "classes_")
         with np.errstate(over="ignore", invalid="ignore"):
             log_proba = self._log_proba(self._check_rows(X))
-            if np.isnan(log_proba.max()):
-                row = np.isnan(log_proba).any(axis=1).argmax()
+            if not np.isfinite(log_proba.min()):
+                row = np.isfinite(log_proba).all(axis=1).argmin()
                 raise ValueError(
                     f"Row {row} of X is too large for a finite prediction."
                 )

@@ -1,5 +1,7 @@
 """scikit-learn's own checks, over every estimator."""
 
+from functools import partial
+
 import sklearn
 from keras_models import QUICK, dense
 from sklearn.linear_model import RidgeClassifier
@@ -14,6 +16,13 @@ from skbcnet import (
 )
 
 PLAIN = {"alpha": 0.01, "n_estimators": 1, "standardize": False}
+
+
+class Named(partial):
+    """A function without an address in its name, which differs between workers."""
+
+    def __repr__(self):
+        return self.func.__name__
 
 
 def faulty_checks(estimator):
@@ -37,7 +46,7 @@ def faulty_checks(estimator):
         BreastCancerMLP(
             (8,), optimizer="rmsprop", dropout=0.1, early_stopping=True, **PLAIN
         ),
-        SciKerasClassifier(dense, **QUICK),
+        SciKerasClassifier(Named(dense), **QUICK),
         PGMImageVectorizer(),
         SensitivityThresholdClassifier(RidgeClassifier(), confidence=None),
     ],

@@ -80,7 +80,8 @@ def train(
     """Return the trained model, its history, and whether it gives logits."""
     X, y = sample.X, np.arange(len(sample.X)) % len(classes)
     wrapper = _Wrapper(**deepcopy(params), warm_start=True, shuffle=False)
-    wrapper.set_params(fit__callbacks=[keras.callbacks.TerminateOnNaN()])
+    own = getattr(wrapper, "fit__callbacks", [])
+    wrapper.set_params(fit__callbacks=[*own, keras.callbacks.TerminateOnNaN()])
     # SciKeras passes every fitted attribute on as `meta`.
     wrapper.classes_, wrapper.n_classes_, wrapper.n_outputs_ = classes, len(classes), 1
     with _seeded_layers(int(rng.integers(2**63))):

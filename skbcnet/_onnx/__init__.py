@@ -42,9 +42,10 @@ def to_onnx(fitted_model: Any) -> "ModelProto":
     """
     try:
         from skbcnet._onnx.converters import convert
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         raise ImportError(
-            "to_onnx needs skl2onnx: install skbcnet with its [onnx] extra."
+            "to_onnx needs skl2onnx and a scikit-learn that it supports: install "
+            "skbcnet with its [onnx] extra."
         ) from error
 
     check_is_fitted(fitted_model)

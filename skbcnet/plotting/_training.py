@@ -16,13 +16,13 @@ class TrainingCurveDisplay:
     Parameters
     ----------
     history : dict of lists
-        A value per epoch under "loss" and "accuracy" and, if there were validation
-        rows, "val_loss" and "val_accuracy".
+        A value per epoch under "loss" and, where known, "accuracy", "val_loss" and
+        "val_accuracy".
 
     Attributes
     ----------
-    ax_ : ndarray of two matplotlib Axes
-        The loss panel and the accuracy panel.
+    ax_ : ndarray of matplotlib Axes
+        The loss panel and any accuracy panel.
     figure_ : matplotlib Figure
         The figure that holds them.
 
@@ -46,7 +46,7 @@ class TrainingCurveDisplay:
         ----------
         estimator : estimator
             A fitted network, or a Pipeline, search or threshold classifier around one.
-        ax : two matplotlib Axes, default=None
+        ax : matplotlib Axes for each panel, default=None
             Where to draw; by default a new figure.
 
         Returns
@@ -61,7 +61,7 @@ class TrainingCurveDisplay:
 
         Parameters
         ----------
-        ax : two matplotlib Axes, default=None
+        ax : matplotlib Axes for each panel, default=None
             Where to draw; by default a new figure.
 
         Returns
@@ -69,11 +69,12 @@ class TrainingCurveDisplay:
         TrainingCurveDisplay
             This display.
         """
-        if missing := {"loss", "accuracy"} - set(self.history):
-            raise ValueError(f"history lacks {sorted(missing)}.")
-        self.ax_ = make_axes(ax, (1, 2), (7.2, 3.0))
+        if "loss" not in self.history:
+            raise ValueError("history lacks 'loss'.")
+        metrics = [name for name in ("loss", "accuracy") if name in self.history]
+        self.ax_ = make_axes(ax, (1, len(metrics)), (3.6 * len(metrics), 3.0))
         self.figure_ = self.ax_[0].figure
-        for panel, metric in zip(self.ax_, ("loss", "accuracy"), strict=True):
+        for panel, metric in zip(self.ax_, metrics, strict=True):
             for key, style in (
                 (metric, {"label": "Training", "color": BLUE}),
                 (f"val_{metric}", {"label": "Validation", "color": ORANGE, "ls": "--"}),

@@ -1,8 +1,6 @@
 import numpy as np
-import onnx
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from onnxruntime import InferenceSession
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
@@ -21,6 +19,9 @@ from skbcnet import (
 
 
 def assert_exports(model, X):
+    import onnx
+    from onnxruntime import InferenceSession
+
     exported = to_onnx(model)
     onnx.checker.check_model(exported, full_check=True)
     session = InferenceSession(exported.SerializeToString())

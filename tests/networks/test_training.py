@@ -183,7 +183,7 @@ def test_a_table_of_few_distinct_rows_gets_all_its_steps():
 
 
 def test_overflow_never_becomes_a_label(wdbc):
-    net = ScratchNetClassifier(**PLAIN).fit(*wdbc)
+    net = ScratchNetClassifier(**PLAIN, random_state=0).fit(*wdbc)
     with pytest.raises(ValueError, match="Row 1 of X is too large"):
         net.predict(np.array([[0.0] * 30, [1.7e308] * 30]))
 

@@ -38,7 +38,10 @@ def test_each_diagnostic_panel_shows_the_right_numbers():
     ]
     assert roc.lines[0].get_label() == f"AUC {roc_auc_score(Y, P):.3f}"
     assert_allclose(roc.lines[1].get_xydata(), [[fp / (fp + tn), tp / (tp + fn)]])
-    assert_allclose(calibration.lines[0].get_data()[::-1], calibration_curve(Y, P))
+    assert_allclose(
+        calibration.lines[0].get_data()[::-1],
+        calibration_curve(Y, P, n_bins=5, strategy="uniform"),
+    )
     assert_allclose(benefit.lines[0].get_xydata()[29], [0.3, (tp - fp * 3 / 7) / 400])
     everyone = (tp + fn - (fp + tn) * 3 / 7) / 400
     assert_allclose(benefit.lines[1].get_xydata()[29], [0.3, everyone])
@@ -90,3 +93,8 @@ def test_what_cannot_be_drawn_says_why(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match=r"\[plot\] extra"):
         DiagnosticDisplay.from_predictions(Y, P)
+
+
+def test_a_history_without_accuracy_gets_one_panel():
+    display = TrainingCurveDisplay({"loss": [0.6, 0.3]}).plot()
+    assert [ax.get_ylabel() for ax in display.ax_] == ["Loss"]

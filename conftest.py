@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,10 @@ def data_dir():
     if not folder:
         pytest.skip("SKBCNET_TEST_DATA does not point to the outside test data")
     return Path(folder)
+
+
+def pytest_collection_modifyitems(items):
+    if not find_spec("skl2onnx"):
+        for item in items:
+            if "onnx" in item.nodeid and "docstrings" not in item.nodeid:
+                item.add_marker(pytest.mark.skip("the onnx extra is not installed"))
