@@ -96,13 +96,17 @@ def many_fits():
     def own_model(hidden):
         return skbcnet.SciKerasClassifier(keras_model, model__hidden=hidden, epochs=1)
 
-    for name, make in [
-        ("ScratchNetClassifier", partial(ScratchNetClassifier, alpha=1.0, epochs=1)),
-        ("BreastCancerMLP", partial(BreastCancerMLP, alpha=1.0, epochs=1)),
-        ("SciKerasClassifier", own_model),
+    for name, fits, make in [
+        (
+            "ScratchNetClassifier",
+            300,
+            partial(ScratchNetClassifier, alpha=1.0, epochs=1),
+        ),
+        ("BreastCancerMLP", 300, partial(BreastCancerMLP, alpha=1.0, epochs=1)),
+        ("SciKerasClassifier", 100, own_model),
     ]:
         sizes = []
-        for fit in range(300):
+        for fit in range(fits):
             make((4 + fit % 50, 4 + fit // 50)[: 1 + (fit >= 50)]).fit(scale(X), y)
             sizes.append(resident() >> 20)
         print(f"{name}, MB after each 50 architectures: {sizes[49::50]}")

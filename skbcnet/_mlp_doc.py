@@ -72,11 +72,11 @@ classes_ : ndarray of shape (n_classes,)
     The labels, sorted.
 n_features_in_ : int
     The number of features.
-feature_names_in_ : ndarray of shape (n_features_in_,)
+feature_names_in_ : ndarray of shape (n_features,)
     Their names, where `X` had them.
-coefs_ : list of ndarray of shape (n_estimators_, n_inputs, n_units)
+coefs_ : list of ndarray of shape (n_estimators, n_inputs, n_units)
     Each layer's weights. Two classes share one output unit.
-intercepts_ : list of ndarray of shape (n_estimators_, n_units)
+intercepts_ : list of ndarray of shape (n_estimators, n_units)
     Each layer's intercepts.
 n_iter_ : int
     The epochs run, over all resumed fits.
@@ -86,7 +86,7 @@ history_ : dict of list
     is always log loss, and "val_accuracy".
 alpha_ : float
     The penalty in use.
-feature_penalties_ : ndarray of shape (n_features_in_,) or None
+feature_penalties_ : ndarray of shape (n_features,) or None
     With `alpha="auto"`, the penalty on each feature's weights.
 temperature_ : float
     What the output layer in `coefs_` and `intercepts_` has been divided by; 1 unless
@@ -101,9 +101,9 @@ batch_size_ : int
     The most rows in a step.
 learning_rate_ : float
     The rate in use, before the schedule.
-mean_ : ndarray of shape (n_features_in_,) or None
+mean_ : ndarray of shape (n_features,) or None
     With `standardize`, each feature's centre.
-std_ : ndarray of shape (n_features_in_,) or None
+std_ : ndarray of shape (n_features,) or None
     With `standardize`, each feature's spread.
 """
 

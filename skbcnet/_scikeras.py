@@ -71,7 +71,7 @@ class SciKerasClassifier(BaseClassifier, public=True):
         The labels, sorted.
     n_features_in_ : int
         The length of the second axis of `X`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The column names, where `X` had them.
 
     Examples

@@ -73,7 +73,7 @@ class SensitivityThresholdClassifier(
         The sorted labels.
     n_features_in_ : int
         The number of features, if the estimator records it.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The names of the features, if the estimator records them.
 
     Examples

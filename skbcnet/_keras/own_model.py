@@ -1,5 +1,6 @@
 """Train, run and store a user's own Keras model."""
 
+import logging
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,6 +71,21 @@ def _seeded_layers(seed: int) -> Iterator[None]:
             random.setstate(saved)
 
 
+@contextmanager
+def _without_retracing_warnings() -> Iterator[None]:
+    """TensorFlow mistakes a search's many new models for one that keeps retracing."""
+
+    def keep(record: logging.LogRecord) -> bool:
+        return "retracing" not in record.getMessage()
+
+    logger = logging.getLogger("tensorflow")
+    logger.addFilter(keep)
+    try:
+        yield
+    finally:
+        logger.removeFilter(keep)
+
+
 def train(
     params: dict[str, Any],
     sample: Sample,
@@ -94,7 +110,8 @@ def train(
     targets = _class_targets(model.loss if model.compiled else wrapper.loss, outputs)
     wrapper._batches = _Batches(sample, targets, wrapper.batch_size, rng)
     held = validation and _Batches(validation, targets, wrapper.batch_size, rng)
-    wrapper.fit(X, y, validation_data=held, batch_size=None)
+    with _without_retracing_warnings():
+        wrapper.fit(X, y, validation_data=held, batch_size=None)
 
     history = {key: list(map(float, v)) for key, v in wrapper.history_.items()}
     if not all(np.isfinite(v).all() for v in (history["loss"], *model.get_weights())):

@@ -1,5 +1,6 @@
 """Fit batches of any size into a compiled loop, and reuse it between fits."""
 
+import gc
 from functools import lru_cache
 from math import prod
 from threading import Lock
@@ -11,6 +12,7 @@ from skbcnet._network.architecture import Architecture
 from skbcnet._training.trainer import Batches, Plan, State, steps_per_call
 
 _COMPILING = Lock()
+_KEPT_PROGRAMS = 24
 
 
 class KerasTrainer:
@@ -33,6 +35,8 @@ class _Program:
     def __init__(
         self, architecture: Architecture, loss: str, optimizer: str, rows: int
     ) -> None:
+        if _cached_program.cache_info().currsize == _KEPT_PROGRAMS:
+            gc.collect()  # a dropped graph is all cycles, which Python gets to too late
         self.capacity = steps = steps_per_call(architecture, rows, 2**22)
         features, *hidden, outputs = architecture.widths
         shapes = [
@@ -69,7 +73,7 @@ class _Program:
         return logits[:steps, ..., :rows]
 
 
-_cached_program = lru_cache(maxsize=24)(_Program)
+_cached_program = lru_cache(maxsize=_KEPT_PROGRAMS)(_Program)
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
