@@ -1,7 +1,7 @@
 """Memory, growth with the rows, unusual shapes and parallel searches.
 
-Name the parts to run: memory, shapes, parallel, many_fits, pixels. "pixels" needs
-SKBCNET_MIAS to name mini-MIAS, and takes a few minutes.
+Name the parts to run: memory, shapes, parallel, many_fits, pixels, pixel_agreement.
+The last two need SKBCNET_MIAS to name mini-MIAS.
 """
 
 import os
@@ -112,25 +112,40 @@ def many_fits():
         print(f"{name}, MB after each 50 architectures: {sizes[49::50]}")
 
 
-def pixels():
+def step_by_step(net, X, y):
+    with patch("skbcnet._mlp.RowSpace.suits", return_value=False):
+        return ScratchNetClassifier(**net.get_params()).fit(X, y)
+
+
+def pixel_problem():
     mias = datasets.load_mias(os.environ["SKBCNET_MIAS"])
     recipe = recipes.pixel_softmax(random_state=0)
-    X, y = recipe[0].fit_transform(mias.paths), mias.frame.abnormality
-    net = recipe["net"]
-    stepwise = ScratchNetClassifier(**net.get_params())
+    X = recipe[0].fit_transform(mias.paths[:272])
+    return recipe["net"], X, mias.frame.abnormality[:272]
+
+
+def pixels():
+    net, X, y = pixel_problem()
     clone(net).fit(X[:9, :9], y[:9])  # TensorFlow's own time and memory
-    time, added = time_and_added_memory(partial(net.fit, X[:272], y[:272]))
-    with patch("skbcnet._mlp.RowSpace.suits", return_value=False):
-        slow = seconds(partial(stepwise.fit, X[:272], y[:272]))
-    gap = np.abs(net.predict_proba(X) - stepwise.predict_proba(X)).max()
+    time, added = time_and_added_memory(partial(net.fit, X, y))
+    slow = seconds(partial(step_by_step, net, X, y))
     print(
         f"pixel_softmax: {time:.1f} s, step by step {slow:.0f} s ({slow / time:.0f}x); "
-        f"{1 + added / X[:272].nbytes:.2f}x the matrix; probabilities within {gap:.1g}"
+        f"{1 + added / X.nbytes:.2f}x the matrix"
     )
+
+
+def pixel_agreement():
+    net, X, y = pixel_problem()
+    # At the recipe's rate descent is chaotic: any change in rounding soon takes over.
+    for rate, epochs in [(0.5, 1), (5e-6, 33)]:
+        net.set_params(learning_rate=rate, epochs=epochs).fit(X, y)
+        gap = np.abs(net.predict_proba(X) - step_by_step(net, X, y).predict_proba(X))
+        print(f"Rate {rate}, {epochs} epochs: probabilities within {gap.max():.1g}")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in (memory, shapes, parallel, many_fits, pixels):
+    for part in (memory, shapes, parallel, many_fits, pixels, pixel_agreement):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

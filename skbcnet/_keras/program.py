@@ -35,10 +35,23 @@ def compile_loop(
         arguments += [tf.compat.v1.placeholder(tf.float32, shape) for shape in shapes]
         train = tf.function(network.train, jit_compile=True, autograph=False)
         results = train(*arguments)
-    session = tf.compat.v1.Session(graph=graph)
+    session = tf.compat.v1.Session(graph=graph, config=_session_config())
     variables = [network.weights, *network.optimizer.variables]
     session.run([variable.value.initializer for variable in variables])
     return session.make_callable(results, arguments)
+
+
+def _session_config() -> tf.compat.v1.ConfigProto | None:
+    if tf.config.list_physical_devices("GPU"):
+        return None  # which takes the user's device settings from `tf.config`
+    threads = tf.config.threading
+    config = tf.compat.v1.ConfigProto(
+        intra_op_parallelism_threads=threads.get_intra_op_parallelism_threads(),
+        inter_op_parallelism_threads=threads.get_inter_op_parallelism_threads(),
+    )
+    # XLA optimises the graph anyway, so this pass only delays the first fit.
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    return config
 
 
 class _Network:

@@ -35,11 +35,10 @@ def _require_tensorflow(backend: str) -> None:
 
 @contextmanager
 def _without_banner() -> Iterator[None]:
-    """Hide TensorFlow's start-up notes, unless the user has set its log level."""
-    if "TF_CPP_MIN_LOG_LEVEL" in os.environ:
+    """Hide TensorFlow's start-up notes, unless the user has asked for its log."""
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
         yield
         return
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     # Its first lines are written from C++ before it reads that setting.
     stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)
