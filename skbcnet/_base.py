@@ -18,6 +18,8 @@ from skbcnet._storage import StorableEstimator
 from skbcnet._training.rows import Rows, Sample, merge_repeats
 from skbcnet._weights import check_sample_weight, class_factors
 
+_FLOATS = [np.float64, np.float32]
+
 
 class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
     """Subclasses train on checked rows, and give log probabilities.
@@ -119,21 +121,26 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         # scikit-learn's checks take longer than predicting a row, and this passes them.
         plain = (
             type(X) is np.ndarray
-            and X.dtype in (np.float64, np.float32)
+            and X.dtype in _FLOATS
             and X.shape[1:] == (self.n_features_in_,)
             and len(X) > 0
             and not hasattr(self, "feature_names_in_")
         )
         if not plain:
-            X = validate_data(self, X, reset=False, **self._array_options())
+            X = self._validate_arrays(X)
         return self._check_finite(X, "X")
 
-    def _array_options(self) -> dict[str, Any]:
-        return {
-            "dtype": [np.float64, np.float32],
-            "ensure_all_finite": False,
-            "allow_nd": self._allow_nd,
-        }
+    def _validate_arrays(self, X: Any, *y: Any, reset: bool = False) -> Any:
+        options = {"ensure_all_finite": False, "allow_nd": self._allow_nd}
+        try:
+            return validate_data(self, X, *y, reset=reset, dtype=_FLOATS, **options)
+        except ValueError as error:
+            if isinstance(X, pd.DataFrame) and "could not convert" in str(error):
+                text = X.select_dtypes(exclude=["number", "bool"]).columns.tolist()
+                raise ValueError(
+                    f"The columns {text} must be encoded or dropped: {error}."
+                ) from error
+            raise
 
     def _check_finite(self, X: np.ndarray, name: str) -> np.ndarray:
         if not np.isfinite(X.sum()) and not (finite := np.isfinite(X)).all():
@@ -169,7 +176,7 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         """Check the arguments of a fit, and note the features and classes."""
         first = not hasattr(self, "classes_")
         check_no_missing_labels(y)
-        X, y = validate_data(self, X, y, reset=first, **self._array_options())
+        X, y = self._validate_arrays(X, y, reset=first)
         self._check_finite(X, "X")
         if first:
             known = y if stream_classes is None else np.asarray(stream_classes)
@@ -213,9 +220,8 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together.")
         if X_val is not None:
-            options = self._array_options()
             try:
-                X_val, y_val = validate_data(self, X_val, y_val, reset=False, **options)
+                X_val, y_val = self._validate_arrays(X_val, y_val)
             except ValueError as error:
                 raise ValueError(f"In X_val and y_val: {error}") from error
             n = len(self._check_finite(X_val, "X_val"))

@@ -19,6 +19,8 @@ _OPSET = 17
 
 
 def convert(steps: list[Any]) -> ModelProto:
+    if not hasattr(steps[0], "n_features_in_"):
+        raise ValueError("its input is not a table of numbers")
     X = data_types.FloatTensorType([None, steps[0].n_features_in_])
     return convert_sklearn(
         make_pipeline(*steps),

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import Bunch, indexable
 from sklearn.utils.parallel import Parallel, delayed
+from tqdm import tqdm
 
 from skbcnet._checks import Seed, make_rng
 from skbcnet.evaluation._fitting import fit_on_rows, take_rows
@@ -30,6 +31,7 @@ def cross_val_report(
     confidence: float = 0.95,
     n_resamples: int = 2000,
     n_jobs: int | None = None,
+    verbose: bool = False,
     random_state: Seed = 0,
     return_predictions: bool = False,
 ) -> pd.DataFrame | tuple[pd.DataFrame, Bunch]:
@@ -65,6 +67,8 @@ def cross_val_report(
         The number of bootstrap resamples.
     n_jobs : int, default=None
         The number of folds to fit at once.
+    verbose : bool, default=False
+        Whether to show a progress bar of the folds.
     random_state : int, RandomState or None, default=0
         Seeds the folds and the resamples, but not the estimator.
     return_predictions : bool, default=False
@@ -107,7 +111,7 @@ def cross_val_report(
             "cv must test each row exactly once, as k folds do. To repeat a "
             "cross-validation, call this again with another random_state."
         )
-    folds = Parallel(n_jobs=n_jobs)(
+    folds = Parallel(n_jobs=n_jobs, return_as="generator")(
         delayed(_predict_fold)(
             estimator,
             X,
@@ -119,6 +123,7 @@ def cross_val_report(
         )
         for split in splits
     )
+    folds = list(tqdm(folds, total=len(splits), unit="fold", disable=not verbose))
     y_score, y_pred = (
         np.concatenate(parts)[np.argsort(tested)] for parts in zip(*folds, strict=True)
     )

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from skbcnet import (
+    PGMImageVectorizer,
     ScratchNetClassifier,
     SensitivityThresholdClassifier,
     datasets,
@@ -73,5 +74,8 @@ def test_a_step_that_cannot_be_exported_is_named(wdbc):
         to_onnx(Pipeline([*steps, ("net", ScratchNetClassifier())]).fit(*wdbc))
     with pytest.raises(ValueError, match=r"'last' \(LogisticRegression\)"):
         to_onnx(Pipeline([("last", LogisticRegression())]).fit(*wdbc))
+    images = make_pipeline(PGMImageVectorizer(), ScratchNetClassifier())
+    with pytest.raises(ValueError, match=r"PGMImageVectorizer.*not a table"):
+        to_onnx(images.fit(np.eye(4).reshape(4, 2, 2), [0, 1, 0, 1]))
     with pytest.raises(NotFittedError):
         to_onnx(ScratchNetClassifier())

@@ -223,6 +223,7 @@ def test_groups_and_weights_arrive_through_metadata_routing(model, wdbc, splits)
     [
         (lambda X: X.assign(x3=X.x3.mask(X.index == 5)), "NaN in row 5, column 'x3'"),
         (lambda X: X.assign(x0=np.inf), "infinity in row 0, column 'x0'"),
+        (lambda X: X.assign(x1="left"), r"columns \['x1'\] must be encoded"),
         (lambda X: X[:0], "0 sample"),
     ],
 )

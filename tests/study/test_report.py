@@ -257,3 +257,9 @@ def test_unusable_estimators_and_splits_are_refused(study):
         cross_val_report(LinearSVC(), p[:, None], y)
     with pytest.raises(ValueError, match="each row exactly once"):
         cross_val_report(LogisticRegression(), p[:, None], y, cv=ShuffleSplit())
+
+
+def test_verbose_counts_the_folds(capsys):
+    X, y = np.arange(30.0)[:, None], np.arange(30) % 2
+    cross_val_report(LogisticRegression(), X, y, cv=3, verbose=True)
+    assert "3/3" in capsys.readouterr().err
