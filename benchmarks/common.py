@@ -1,4 +1,4 @@
-"""Timing and table printing for the network benchmarks."""
+"""Timing and table printing for the benchmarks."""
 
 import time
 from statistics import median
@@ -6,9 +6,9 @@ from statistics import median
 import pandas as pd
 
 
-def seconds(work):
+def seconds(work, *args, **kwargs):
     start = time.perf_counter()
-    work()
+    work(*args, **kwargs)
     return time.perf_counter() - start
 
 

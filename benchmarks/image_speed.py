@@ -6,10 +6,10 @@ python benchmarks/image_speed.py MIAS_FOLDER_OR_ARCHIVE [--only TEXT]
 import argparse
 import tracemalloc
 from functools import partial
-from time import perf_counter
 
 import cv2
 import numpy as np
+from common import seconds
 from skimage import feature, io, transform
 
 from skbcnet import PGMImageVectorizer
@@ -37,12 +37,6 @@ CASES = {
     "resized to 224": ({"size": (224, 224)}, partial(opencv, size=(224, 224))),
     "aligned texture": ({"features": "texture", "align": True}, scikit_image),
 }
-
-
-def seconds(job, paths):
-    start = perf_counter()
-    job(paths)
-    return perf_counter() - start
 
 
 def traced_megabytes(job, paths):

@@ -6,10 +6,10 @@ The report always takes 2,000 resamples. A shorter loop's time is scaled up to t
 """
 
 import sys
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from common import seconds
 from sklearn import metrics
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
@@ -38,12 +38,6 @@ def loop(y, p, n_resamples):
             ]
         )
     return np.percentile(values, [2.5, 97.5], axis=0)
-
-
-def seconds(function, *args, **kwargs):
-    start = perf_counter()
-    function(*args, **kwargs)
-    return perf_counter() - start
 
 
 def compare_reports(n_rows, loop_resamples):

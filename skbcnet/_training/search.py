@@ -119,6 +119,5 @@ def _posterior_mean(losses: np.ndarray) -> tuple[float, float]:
     )
     posterior = np.exp((surprise.min() - surprise) / 2)
     posterior /= posterior.sum()
-    return posterior.sum(axis=1) @ _LOG_ALPHAS, posterior.sum(
-        axis=0
-    ) @ _LOG_TEMPERATURES
+    by_alpha, by_temperature = posterior.sum(axis=1), posterior.sum(axis=0)
+    return by_alpha @ _LOG_ALPHAS, by_temperature @ _LOG_TEMPERATURES

@@ -55,7 +55,7 @@ def split_header(cells: pd.DataFrame, numbers: NDArray) -> tuple[list[str], int]
 def realign(names: list[str], numbers: NDArray) -> list[str]:
     """Move the names over if, as R writes it, the header skips the row names."""
     moved = ["", *names[:-1]]
-    if _named(moved) == 30 and not bears_out_order(numbers[:, _by_name(names)]):
+    if has_known_names(moved) and not bears_out_order(numbers[:, _by_name(names)]):
         return moved if bears_out_order(numbers[:, _by_name(moved)]) else names
     return names
 
@@ -66,7 +66,7 @@ def feature_columns(names: list[str], numbers: NDArray) -> list[int]:
     for feature, name in enumerate(FEATURES):
         if known.count(feature) > 1:
             raise ValueError(f"{known.count(feature)} columns are named as {name!r}.")
-    if _named(names) == 30:
+    if has_known_names(names):
         return _by_name(names)
 
     filled = np.flatnonzero(~np.isnan(numbers).all(axis=0)).tolist()
