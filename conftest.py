@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["film_fixtures"]
+
 os.environ["MPLBACKEND"] = "Agg"
 
 settings.register_profile(

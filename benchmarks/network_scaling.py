@@ -113,7 +113,7 @@ def many_fits():
 
 
 def step_by_step(net, X, y):
-    with patch("skbcnet._mlp.RowSpace.suits", return_value=False):
+    with patch("skbcnet._networks.network.RowSpace.suits", return_value=False):
         return ScratchNetClassifier(**net.get_params()).fit(X, y)
 
 

@@ -14,13 +14,13 @@ from sklearn.utils import Tags, assert_all_finite, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from skbcnet._checks import Seed, check_number, make_rng
-from skbcnet._patients import patient_codes
-from skbcnet._storage import StorableEstimator
-from skbcnet._weights import check_sample_weight
-from skbcnet.evaluation._fitting import fit_on_rows, take_rows
-from skbcnet.evaluation._inputs import check_labels, positive_index
-from skbcnet.evaluation._splits import Split, patient_splits, stratified_holdout
+from skbcnet._shared.checks import Seed, check_number, make_rng
+from skbcnet._shared.fitting import fit_on_rows, take_rows
+from skbcnet._shared.labels import check_labels, positive_index
+from skbcnet._shared.patients import patient_codes
+from skbcnet._shared.splits import Split, patient_splits, stratified_holdout
+from skbcnet._shared.storage import StorableEstimator
+from skbcnet._shared.weights import check_sample_weight
 
 
 def _gives_probabilities(self: "SensitivityThresholdClassifier") -> bool:

@@ -10,8 +10,7 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from skbcnet._keras_mlp import BreastCancerMLP
-from skbcnet._scratch import ScratchNetClassifier
+from skbcnet._networks import BreastCancerMLP, ScratchNetClassifier
 
 __all__ = [
     "deep_rmsprop",
@@ -151,7 +150,7 @@ def pixel_softmax(random_state: int | None = None) -> Pipeline:
     Pipeline
         A :class:`~skbcnet.PGMImageVectorizer` and a :class:`~skbcnet.BreastCancerMLP`.
     """
-    from skbcnet._vectorizer import PGMImageVectorizer
+    from skbcnet._images import PGMImageVectorizer
 
     net = BreastCancerMLP(**_PLAIN, random_state=random_state).set_params(
         hidden_layer_sizes=(),

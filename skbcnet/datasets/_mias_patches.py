@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch, check_random_state, check_scalar
 
-from skbcnet._image.batch import allocate
-from skbcnet._image.read import naming, read_image
+from skbcnet._images import allocate, naming, read_image
 from skbcnet.datasets._mias import load_mias
 from skbcnet.datasets._mias_labels import to_row_column
 
 if TYPE_CHECKING:
-    from skbcnet._image.sites import Survey
+    from skbcnet._images import Survey
 
 _FILMS_TRIED = 24
 _SPOTS_TRIED = 16  # on each film
@@ -119,7 +118,7 @@ def load_mias_patches(
 
 
 def _survey(path: str, size: int) -> "Survey":
-    from skbcnet._image.sites import Survey  # table users need not import OpenCV
+    from skbcnet._images import Survey  # table users need not import OpenCV
 
     with naming(path):
         return Survey.of(*read_image(path), size)

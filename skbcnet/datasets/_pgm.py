@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from skbcnet._image.pgm import decode_pgm
-from skbcnet._image.read import File, contents, naming
+from skbcnet._images import File, contents, decode_pgm, naming
 
 
 def read_pgm(source: File) -> np.ndarray:

@@ -10,11 +10,11 @@ from sklearn.utils import Bunch, indexable
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from skbcnet._checks import Seed, make_rng
-from skbcnet.evaluation._fitting import fit_on_rows, take_rows
-from skbcnet.evaluation._inputs import check_labels, positive_index
+from skbcnet._shared.checks import Seed, make_rng
+from skbcnet._shared.fitting import fit_on_rows, take_rows
+from skbcnet._shared.labels import check_labels, positive_index
+from skbcnet._shared.splits import Split, patient_splits
 from skbcnet.evaluation._report import check_options, diagnostic_report
-from skbcnet.evaluation._splits import Split, patient_splits
 
 
 def cross_val_report(

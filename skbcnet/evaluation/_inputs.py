@@ -2,46 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_array, column_or_1d
 
-from skbcnet._checks import check_no_missing_labels
-
-_HEALTHY = {"b", "benign", "control", "healthy", "negative", "no", "norm", "normal"}
-
-
-def check_labels(y: Any) -> tuple[NDArray, NDArray]:
-    """Return the labels as a vector, and their two or more sorted classes."""
-    y = column_or_1d(y, warn=True)
-    check_no_missing_labels(y)
-    assert_all_finite(y, input_name="y")
-    check_classification_targets(y)
-    classes = np.unique(y)
-    if len(classes) < 2:
-        found = f"one class, {classes[0]}" if len(y) else "0 samples"
-        raise ValueError(f"y holds {found}; two classes are needed.")
-    return y, classes
-
-
-def positive_index(
-    classes: NDArray, pos_label: Any, *, default: int | None = None
-) -> int:
-    """Find the positive class: as given, else as the two labels make plain."""
-    labels = classes.tolist()
-    if pos_label is not None:
-        if pos_label not in labels:
-            raise ValueError(f"pos_label={pos_label!r} is not one of {labels}.")
-        return labels.index(pos_label)
-    if labels in ([0, 1], [-1, 1]):
-        return 1
-    diseased = [str(label).lower() not in _HEALTHY for label in labels]
-    if len(labels) == 2 and sum(diseased) == 1:
-        return diseased.index(True)
-    if default is None:
-        raise ValueError(f"Say which of {labels} is the disease, with pos_label=.")
-    return default
+from skbcnet._shared.labels import check_labels, positive_index
 
 
 def check_probabilities(y_score: ArrayLike, n_rows: int, n_classes: int) -> NDArray:

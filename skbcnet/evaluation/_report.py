@@ -8,13 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit
 
-from skbcnet._checks import Seed, check_number, make_rng
-from skbcnet._patients import patient_codes
+from skbcnet._shared.checks import Seed, check_number, make_rng
+from skbcnet._shared.labels import check_labels
+from skbcnet._shared.patients import patient_codes
 from skbcnet.evaluation._bootstrap import MeanLoss, Ranking, resampled_counts
 from skbcnet.evaluation._calibration import calibration_intercept, calibration_slope
 from skbcnet.evaluation._inputs import (
     check_decisions,
-    check_labels,
     check_probabilities,
     one_against_rest,
 )

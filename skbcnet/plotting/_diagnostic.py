@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.metrics import auc, confusion_matrix, roc_curve
 
-from skbcnet._patients import patient_codes
-from skbcnet.evaluation._inputs import check_labels, one_against_rest
-from skbcnet.evaluation._proportions import proportion
+from skbcnet._shared.labels import check_labels
+from skbcnet._shared.patients import patient_codes
+from skbcnet.evaluation import one_against_rest, proportion
 from skbcnet.plotting._axes import BLUE, GREY, ORANGE, make_axes
 
 _UNIT = (-0.02, 1.02)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from skbcnet._image.read import naming, read_image
+from skbcnet._images import naming, read_image
 from skbcnet.plotting._axes import BLUE, ORANGE, make_axes
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class MammogramDisplay:
         display : MammogramDisplay
             The plotted display.
         """
-        from skbcnet._image.align import find_breast  # table plots need no OpenCV
+        from skbcnet._images import find_breast  # table plots need no OpenCV
 
         with naming(source):
             pixels, white = read_image(source)

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from skbcnet import PGMImageVectorizer
-from skbcnet._image.align import find_breast
+from skbcnet._images.align import find_breast
 from skbcnet.datasets import read_pgm
 
 ROWS, COLUMNS = np.ogrid[:400, :300]

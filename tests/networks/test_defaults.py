@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test
 from sklearn.neural_network import MLPClassifier
 
 from skbcnet import ScratchNetClassifier, datasets, recipes
-from skbcnet._training.rows import Rows
+from skbcnet._networks.training.rows import Rows
 
 
 def fit(X, y, **arguments):

@@ -12,9 +12,9 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 
 from skbcnet import ScratchNetClassifier
-from skbcnet._network.architecture import Architecture
-from skbcnet._network.backpropagation import Backpropagation
-from skbcnet._network.losses import LOSSES, encode_targets
+from skbcnet._networks.maths.architecture import Architecture
+from skbcnet._networks.maths.backpropagation import Backpropagation
+from skbcnet._networks.maths.losses import LOSSES, encode_targets
 
 FUNCTIONS = {"relu": lambda z: np.maximum(z, 0), "tanh": np.tanh, "sigmoid": expit}
 

@@ -23,8 +23,9 @@ from sklearn.model_selection import (
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from skbcnet import BreastCancerMLP, SciKerasClassifier, ScratchNetClassifier, _base
-from skbcnet._keras.startup import start_keras
+from skbcnet import BreastCancerMLP, SciKerasClassifier, ScratchNetClassifier
+from skbcnet._networks import BaseClassifier
+from skbcnet._shared.keras_startup import start_keras
 
 SMALL = {"alpha": 1.0, "dropout": 0.2, "epochs": 6, "random_state": 0}
 MODELS = {
@@ -166,13 +167,13 @@ def test_clone_keeps_epochs_and_numpy_scalars(model, wdbc):
 @pytest.fixture
 def splits(monkeypatch):
     """The training and validation rows of each fit."""
-    found, split = [], _base.BaseClassifier._split
+    found, split = [], BaseClassifier._split
 
     def spy(*args):
         found.append(split(*args))
         return found[-1]
 
-    monkeypatch.setattr(_base.BaseClassifier, "_split", spy)
+    monkeypatch.setattr(BaseClassifier, "_split", spy)
     return found
 
 

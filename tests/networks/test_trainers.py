@@ -8,8 +8,8 @@ from helpers import PLAIN, run_script
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skbcnet import BreastCancerMLP, ScratchNetClassifier
-from skbcnet._keras.startup import start_keras
-from skbcnet._training.batches import BatchMaker
+from skbcnet._networks.training.batches import BatchMaker
+from skbcnet._shared.keras_startup import start_keras
 
 # Every optimiser, loss and activation, and every pair of them.
 CASES = [
@@ -118,7 +118,7 @@ def test_trainers_agree_on_every_option(change):
 def test_one_compiled_loop_serves_other_rows_rates_penalties_and_dropout(monkeypatch):
     X, y, _, params = small_problem(*CASES[0])
     first = BreastCancerMLP(**params).fit(X, y)
-    monkeypatch.setattr("skbcnet._keras.trainer.compile_loop", None)
+    monkeypatch.setattr("skbcnet._networks.training.keras_trainer.compile_loop", None)
     other = params | {"learning_rate": 0.01, "alpha": 0.0, "dropout": 0.5, "epochs": 9}
     for rows in (9, 30):
         assert_same_weights(
@@ -138,7 +138,7 @@ def test_far_more_columns_than_rows_give_the_step_by_step_result(
     params = PLAIN | {"alpha": alpha, "optimizer": "sgd", "init": "zeros", "epochs": 20}
     params |= {"learning_rate": 0.01, "batch_size": 10, "random_state": 0}
     with monkeypatch.context() as patch:
-        patch.setattr("skbcnet._mlp.RowSpace.suits", lambda *_: False)
+        patch.setattr("skbcnet._networks.network.RowSpace.suits", lambda *_: False)
         stepwise = ScratchNetClassifier((), **params).fit(X, y)
     short_cut = network((), **params).fit(X, y)
     assert_same_weights(short_cut, stepwise)

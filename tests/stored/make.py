@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import skbcnet
-from skbcnet._storage import FORMAT_VERSION
+from skbcnet._shared.storage import FORMAT_VERSION
 
 
 def build():

@@ -1,1 +1,0 @@
-"""The steps from an image file to a row of numbers, a module each."""

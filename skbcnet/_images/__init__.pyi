@@ -1,0 +1,9 @@
+from .align import find_breast as find_breast
+from .batch import allocate as allocate
+from .pgm import decode_pgm as decode_pgm
+from .read import File as File
+from .read import contents as contents
+from .read import naming as naming
+from .read import read_image as read_image
+from .sites import Survey as Survey
+from .vectorizer import PGMImageVectorizer as PGMImageVectorizer

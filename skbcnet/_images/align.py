@@ -1,0 +1,85 @@
+"""Finding the breast on a film, cropping to it and turning it to face right."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from skbcnet._images.resize import resize
+
+_SEARCH_SIDE = 128  # the breast is sought on a copy with this longer side
+_WIDER_THAN_TAPE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
+_SKIN_LEVEL = 0.08  # of the way from the film's background to its bright tissue
+
+
+@dataclass(frozen=True)
+class Breast:
+    """Where the breast lies on its film."""
+
+    rows: slice
+    columns: slice
+    outline: np.ndarray  # the box above on a coarse grid, over 0.5 in the breast
+    faces_left: bool
+
+    def crop(self, film: np.ndarray) -> np.ndarray:
+        """The box around the breast, with the chest wall on the left."""
+        return self._turn(film[self.rows, self.columns])
+
+    def cropped_mask(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Which pixels of the crop, resized to `shape`, are breast."""
+        return self._turn(_stretch(self.outline, shape))
+
+    def film_mask(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Which pixels of the whole film are breast."""
+        mask = np.zeros(shape, bool)
+        box = mask[self.rows, self.columns]
+        box[:] = _stretch(self.outline, box.shape)
+        return mask
+
+    def _turn(self, box: np.ndarray) -> np.ndarray:
+        return np.fliplr(box) if self.faces_left else box
+
+
+def find_breast(film: np.ndarray) -> Breast:
+    """Tell the breast from the background, labels, tape and bare scanner light."""
+    step = max(film.shape) / _SEARCH_SIDE
+    height, width = (max(1, round(side / step)) for side in film.shape)
+    small = resize(film, (height, width))
+
+    bright = np.quantile(small, 0.95)
+    # Pure black is padding around the scan, darker than the film's own background.
+    dark = small[(small > bright / 100) & (small < bright / 4)]
+    background = np.quantile(dark, 0.3) if dark.size else 0
+    mask = _largest_body(small > background + _SKIN_LEVEL * (bright - background))
+
+    left, top, across, down = cv2.boundingRect(mask)
+    box = np.s_[top : top + down, left : left + across]
+    # The breast is tallest and brightest at the chest wall, above all near the armpit.
+    weight = np.linspace(1, 0, down) @ (small[box] * mask[box])
+    return Breast(
+        rows=_enlarge(box[0], film.shape[0] / height),
+        columns=_enlarge(box[1], film.shape[1] / width),
+        outline=cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.2)[box],
+        faces_left=bool(weight @ np.linspace(-1, 1, across) > 0),
+    )
+
+
+def _largest_body(exposed: np.ndarray) -> np.ndarray:
+    """The largest region that is left when thin strips and bridges are cut."""
+    exposed = exposed.view(np.uint8)
+    thick = cv2.morphologyEx(exposed, cv2.MORPH_OPEN, _WIDER_THAN_TAPE, borderValue=[0])
+    contours, _ = cv2.findContours(thick, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
+        raise ValueError("it shows no breast, that is, no large bright region")
+    largest = max(contours, key=cv2.contourArea)
+    body = cv2.drawContours(np.zeros_like(thick), [largest], 0, [1], cv2.FILLED)
+    # Give back the nipple and the corners, which the cutting rounded off.
+    return body | cv2.dilate(body, np.ones((5, 5), np.uint8)) & exposed
+
+
+def _enlarge(span: slice, factor: float) -> slice:
+    return slice(int(span.start * factor), int(np.ceil(span.stop * factor)))
+
+
+def _stretch(outline: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return cv2.resize(outline, shape[::-1], interpolation=cv2.INTER_LINEAR) >= 0.5

@@ -1,0 +1,54 @@
+"""Gradient descent written out in NumPy."""
+
+import numpy as np
+
+from skbcnet._networks.maths.backpropagation import Backpropagation
+from skbcnet._networks.maths.losses import LOSSES
+from skbcnet._networks.maths.optimizers import OPTIMIZERS
+from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
+
+
+class NumpyTrainer:
+    def __init__(self, plan: Plan, rows: int) -> None:
+        architecture = plan.architecture
+        self.capacity = steps_per_call(architecture, rows, 2**19)
+        self._plan = plan
+        self._logits_shape = (architecture.members, architecture.widths[-1], rows)
+        self._weights = np.empty(architecture.size, np.float32)
+        self._network = Backpropagation(
+            architecture, self._weights, rows, dropout=plan.dropout > 0
+        )
+
+    def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
+        network, weights, moments = self._network, self._weights, list(state.moments)
+        loss_gradient = LOSSES[self._plan.loss].gradient
+        update = OPTIMIZERS[self._plan.optimizer].update
+        penalised = decay.any()
+        n_steps = len(batches.rates)
+        all_logits = np.empty((n_steps, *self._logits_shape), np.float32)
+
+        weights[:] = state.weights
+        for x, targets, shares, mask, rate, logits in zip(
+            batches.inputs.mT,
+            batches.targets[:, None],
+            batches.weights[:, :, None],
+            [None] * n_steps if batches.masks is None else batches.masks,
+            batches.rates.tolist(),
+            all_logits,
+            strict=True,
+        ):
+            network.forward(x, mask, out=logits)
+            delta = loss_gradient(logits, targets)
+            delta *= shares
+            network.backward(x, mask, delta)
+            if penalised:
+                network.gradient += decay * weights
+            state.steps += 1
+            update(weights, network.gradient, moments, rate, state.steps)
+        state.weights[:] = weights
+
+        # What belongs to a dead unit fades into subnormal numbers, on which many
+        # processors are a hundred times slower.
+        for values in (state.weights, state.moments):
+            values[np.abs(values) < 1e-30] = 0
+        return all_logits

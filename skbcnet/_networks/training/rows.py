@@ -1,0 +1,96 @@
+"""Which rows a fit trains on, in what order, and which it holds out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skbcnet._shared.chunks import chunks
+from skbcnet._shared.patients import deal_folds, hold_out, rarest_classes
+
+
+class Rows(NamedTuple):
+    """Chosen rows of a table: an entry for each in every field."""
+
+    positions: np.ndarray  # in the table
+    labels: np.ndarray  # class indices
+    weights: np.ndarray
+    groups: np.ndarray | None  # group indices
+
+    def take(self, which: np.ndarray) -> "Rows":
+        groups = None if self.groups is None else self.groups[which]
+        return Rows(
+            self.positions[which], self.labels[which], self.weights[which], groups
+        )
+
+    def class_totals(self, n_classes: int) -> np.ndarray:
+        return np.bincount(self.labels, self.weights, n_classes)
+
+    def folds(self, n_folds: int, rng: np.random.Generator) -> np.ndarray:
+        """A stratified fold for each row; -1 for the only patient of a class."""
+        strata, patients = self._strata()
+        has_peers = np.bincount(strata)[strata] > 1
+        return np.where(has_peers, deal_folds(strata, n_folds, rng), -1)[patients]
+
+    def held_out(self, share: float, rng: np.random.Generator) -> np.ndarray:
+        """A stratified mask of whole patients."""
+        strata, patients = self._strata()
+        return hold_out(strata, share, rng)[patients]
+
+    def _strata(self) -> tuple[np.ndarray, np.ndarray]:
+        patients = np.arange(len(self.labels))
+        if self.groups is not None:
+            patients = np.unique(self.groups, return_inverse=True)[1]
+        return rarest_classes(self.labels, patients), patients
+
+
+class Sample(NamedTuple):
+    """A table and the rows of it that are in use."""
+
+    X: np.ndarray
+    rows: Rows
+
+
+def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
+    """Sort rows by their content and merge repeated ones into weights.
+
+    A fit then ignores the order of the rows, a weight of 2 equals a repeated row, and
+    no copy of a training row is held out to score it.
+    """
+    keys = _content_keys(X, rows.positions) + rows.labels
+    if rows.groups is not None:
+        keys += np.pi * rows.groups
+    order = np.argsort(keys)
+    rows, keys = rows.take(order), keys[order]
+
+    repeat = np.r_[False, keys[1:] == keys[:-1]]
+    ties = np.flatnonzero(repeat)
+    for part in chunks(len(ties), X.shape[1]):
+        this, previous = rows.positions[ties[part]], rows.positions[ties[part] - 1]
+        repeat[ties[part]] = (X[this] == X[previous]).all(axis=1)
+    for field in (rows.labels, rows.groups):
+        if field is not None:
+            repeat[ties] &= field[ties] == field[ties - 1]
+
+    # Where nearly all rows repeat, the features are a few categories and the repeats
+    # are different patients; merged, an epoch would shrink to a step or two.
+    if not repeat.any() or repeat.mean() > 0.8:
+        return rows
+    firsts = np.flatnonzero(~repeat)
+    return rows.take(firsts)._replace(weights=np.add.reduceat(rows.weights, firsts))
+
+
+def _content_keys(X: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """A number for each row: equal for equal rows, in an order that ignores units."""
+    parts = list(chunks(len(positions), X.shape[1]))
+    low = high = X[positions[0]].astype(float)
+    for part in parts:
+        columns = np.asfortranarray(X[positions[part]])
+        low = np.minimum(low, columns.min(axis=0))
+        high = np.maximum(high, columns.max(axis=0))
+    direction = np.cos(1 + np.arange(X.shape[1]))  # no two stand in a simple ratio
+    direction /= np.where(high > low, high - low, np.inf)
+    keys = np.empty(len(positions))
+    for part in parts:
+        # Not a matrix product, which rounds a row differently by its position.
+        keys[part] = np.einsum("ij,j", X[positions[part]].astype(float), direction)
+    return keys

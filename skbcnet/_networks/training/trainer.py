@@ -1,0 +1,83 @@
+"""What the training loop and a trainer hand each other."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from skbcnet._networks.maths.architecture import Architecture
+from skbcnet._networks.maths.optimizers import OPTIMIZERS
+from skbcnet._networks.training.rows import Rows
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The settings of one run of training, with nothing left on "auto"."""
+
+    architecture: Architecture
+    loss: str
+    optimizer: str
+    dropout: float
+    learning_rate: float
+    schedule: str
+    batch_size: int
+    even_batches: bool  # share the rows out evenly, leaving no short last batch
+    epochs: int
+
+
+@dataclass
+class State:
+    """All that training changes."""
+
+    weights: np.ndarray  # flat
+    moments: np.ndarray  # the optimiser's, a flat row each
+    steps: int = 0
+
+    @classmethod
+    def starting_at(cls, weights: np.ndarray, optimizer: str) -> "State":
+        shape = (OPTIMIZERS[optimizer].n_moments, len(weights))
+        return cls(weights, np.zeros(shape, np.float32))
+
+    @classmethod
+    def new(
+        cls, plan: Plan, init: str | float, rows: Rows, rng: np.random.Generator
+    ) -> "State":
+        totals = rows.class_totals(max(2, plan.architecture.widths[-1]))
+        weights = plan.architecture.initial_weights(init, totals, rng)
+        return cls.starting_at(weights, plan.optimizer)
+
+    def copy(self) -> "State":
+        return State(self.weights.copy(), self.moments.copy(), self.steps)
+
+
+class Batches(NamedTuple):
+    """Consecutive batches of equal width; a short one is padded with zero weights."""
+
+    inputs: np.ndarray  # (steps, rows, features + 1)
+    targets: np.ndarray  # (steps, outputs, rows)
+    weights: np.ndarray  # (steps, members or 1, rows): each row's share of the loss
+    masks: np.ndarray | None  # (steps, hidden units, rows): 0, or 1 / (1 - dropout)
+    rates: np.ndarray  # (steps,)
+
+
+class Trainer(Protocol):
+    """Takes optimiser steps. The loop around it decides everything else."""
+
+    capacity: int  # the most batches that one call of `run` takes
+
+    def __init__(self, plan: Plan, rows: int) -> None:
+        """Get ready for batches that are `rows` wide."""
+
+    def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
+        """Take a step on each batch, with the penalty `sum(decay * weights**2) / 2`.
+
+        Returns the logits met on the way: `(steps, members, outputs, rows)`.
+        """
+
+
+def steps_per_call(architecture: Architecture, rows: int, values: int) -> int:
+    """How many batches fit in `values` numbers and in a moment's arithmetic."""
+    *others, outputs = architecture.widths
+    by_memory = values // (rows * (sum(others) + architecture.members * outputs))
+    by_time = 2**31 // ((rows + 50) * architecture.size)
+    return max(1, min(by_memory, by_time, 4096))

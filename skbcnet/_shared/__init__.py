@@ -1,0 +1,1 @@
+"""What several parts need. It imports none of them."""

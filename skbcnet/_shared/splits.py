@@ -1,0 +1,60 @@
+"""Splits that keep each patient on one side."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.model_selection import check_cv
+from sklearn.utils.metadata_routing import get_routing_for_object
+
+from skbcnet._shared.patients import deal_folds, hold_out, patient_codes, rarest_classes
+
+Split = tuple[NDArray, NDArray]
+
+
+def takes_groups(cv: Any) -> bool:
+    """Tell whether a splitter uses `groups`; the others warn when given them."""
+    is_foreign = hasattr(cv, "split") and not hasattr(cv, "get_metadata_routing")
+    return is_foreign or bool(get_routing_for_object(cv).consumes("split", ["groups"]))
+
+
+def patient_splits(
+    cv: Any, X: Any, y: NDArray, groups: ArrayLike | None, rng: np.random.Generator
+) -> list[Split]:
+    """List the training and test rows of `cv`, refusing any that part a patient."""
+    patients = patient_codes(groups, len(y))
+    if isinstance(cv, Integral):
+        return _stratified_folds(int(cv), y, patients, rng)
+    splitter = check_cv(cv)
+    splits = list(splitter.split(X, y, groups if takes_groups(splitter) else None))
+    for train, test in splits:
+        if shared := len(np.intersect1d(patients[train], patients[test])):
+            raise ValueError(
+                f"cv puts {shared} patient(s) in both the training and the test rows. "
+                "Give a number of folds, or a splitter such as StratifiedGroupKFold."
+            )
+    return splits
+
+
+def stratified_holdout(
+    share: float, positive: NDArray, patients: NDArray, rng: np.random.Generator
+) -> Split:
+    """Hold out a share of the patients with a positive row, and of the others."""
+    diseased = np.bincount(patients, positive) > 0
+    held = hold_out(diseased.astype(int), share, rng)
+    return np.flatnonzero(~held[patients]), np.flatnonzero(held[patients])
+
+
+def _stratified_folds(
+    n_folds: int, y: NDArray, patients: NDArray, rng: np.random.Generator
+) -> list[Split]:
+    strata = rarest_classes(np.unique(y, return_inverse=True)[1], patients)
+    if not 2 <= n_folds <= len(strata):
+        raise ValueError(
+            f"cv must be from 2 to the {len(strata)} patients; got {n_folds}."
+        )
+    folds = deal_folds(strata, n_folds, rng)[patients]
+    return [
+        (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(n_folds)
+    ]
