@@ -5,14 +5,14 @@ from typing import Any
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class StorableEstimator(BaseEstimator):
     """An estimator stored under its public name, with a format version.
 
     Subclasses keep only NumPy arrays and plain values in their attributes. A change
-    to those attributes needs a new format version and a migration in `__setstate__`.
+    to those attributes needs a new format version and a step in `_migrate`.
     """
 
     def __init_subclass__(cls, public: bool = False, **kwargs: Any) -> None:
@@ -39,7 +39,12 @@ class StorableEstimator(BaseEstimator):
                 f"This {type(self).__name__} was stored in format {version}, and this "
                 f"skbcnet reads formats up to {FORMAT_VERSION}. Upgrade skbcnet."
             )
+        if version < FORMAT_VERSION:
+            self._migrate(state, version)
         self.__dict__.update(state)
         with config_context(enable_metadata_routing=True):
             for method, wanted in requests.items():
                 getattr(self, f"set_{method}_request")(**wanted)
+
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        """Bring the attributes of an older format up to date, in place."""

@@ -21,10 +21,11 @@ STORED = Path(__file__).parents[1] / "stored"
 ESTIMATORS = [name for name in skbcnet.__all__ if name[0].isupper()]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", ESTIMATORS)
-def test_every_format_opens_whole(name, version):
-    model, method, X, expected = joblib.load(STORED / f"format-{version}/{name}.joblib")
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("*/*.joblib")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
+def test_every_format_opens_whole(path):
+    model, method, X, expected = joblib.load(path)
     if hasattr(model, "feature_names_in_"):
         X = pd.DataFrame(X, columns=model.feature_names_in_)
     if method == "predict":
@@ -34,7 +35,7 @@ def test_every_format_opens_whole(name, version):
     if hasattr(model, "partial_fit"):
         epochs = model.n_iter_
         assert model.partial_fit(X, model.predict(X)).n_iter_ == epochs + 1
-    if name != "SciKerasClassifier":  # whose function runs on one Python only
+    if path.stem != "SciKerasClassifier":  # whose function runs on one Python only
         y = np.resize(["B", "M"], 60)
         refitted = clone(model).fit(pd.concat([X] * 3) if X.ndim == 2 else X, y)
         assert vars(refitted).keys() == vars(model).keys(), "this needs a new format"
