@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from skbcnet._shared.checks import Seed, check_number, make_rng
 from skbcnet._shared.fitting import fit_on_rows, take_rows
 from skbcnet._shared.labels import check_labels, positive_index
+from skbcnet._shared.nesting import own_pos_label
 from skbcnet._shared.patients import patient_codes
 from skbcnet._shared.splits import Split, patient_splits, stratified_holdout
 from skbcnet._shared.storage import StorableEstimator
@@ -142,7 +143,7 @@ class SensitivityThresholdClassifier(
                 "classes: merge them into the one to find and the rest."
             )
         X, y = indexable(X, y)
-        index = positive_index(classes, self.pos_label, default=1)
+        index = self._positive_index(classes)
         label = classes.tolist()[index]
         weights = check_sample_weight(sample_weight, len(y))
         patients = patient_codes(groups, len(y))
@@ -238,6 +239,12 @@ class SensitivityThresholdClassifier(
         tags.classifier_tags.multi_class = False
         tags.input_tags = get_tags(self.estimator).input_tags
         return tags
+
+    def _positive_index(self, classes: NDArray) -> int:
+        stated = self.pos_label
+        if stated is None:
+            stated = own_pos_label(self.estimator, classes)
+        return positive_index(classes, stated)
 
     def _split(
         self,

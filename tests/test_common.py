@@ -25,6 +25,13 @@ class Named(partial):
         return self.func.__name__
 
 
+class FindsTheGreaterLabel(SensitivityThresholdClassifier):
+    """Answers the question for `pos_label`, which the checks cannot be asked."""
+
+    def _positive_index(self, classes):
+        return 1
+
+
 def faulty_checks(estimator):
     # In 1.6 this check relabels its two fits differently if the estimator is binary.
     if sklearn.__version__.startswith("1.6.") and hasattr(estimator, "sensitivity"):
@@ -48,7 +55,7 @@ def faulty_checks(estimator):
         ),
         SciKerasClassifier(Named(dense), **QUICK),
         PGMImageVectorizer(),
-        SensitivityThresholdClassifier(RidgeClassifier(), confidence=None),
+        FindsTheGreaterLabel(RidgeClassifier(), confidence=None),
     ],
     expected_failed_checks=faulty_checks,
 )

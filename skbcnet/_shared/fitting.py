@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, check_array, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import has_fit_parameter
 
@@ -14,10 +16,20 @@ from skbcnet._shared.splits import takes_groups
 
 
 def take_rows(X: Any, rows: NDArray) -> Any:
-    """Select rows by position from a DataFrame, an array or a list."""
-    if hasattr(X, "iloc"):
-        return X.iloc[rows]
-    return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]
+    """Select rows by position from any table, array or list."""
+    if hasattr(X, "column_names"):  # pyarrow, which scikit-learn 1.6 cannot index
+        return X.take(rows)
+    return _safe_indexing(X.tocsr() if issparse(X) else X, rows)
+
+
+def model_input(estimator: Any, X: Any, rows: NDArray, train: NDArray) -> Any:
+    """Select rows for a model fitted on `train`; of a kernel, those columns only."""
+    if not get_tags(estimator).input_tags.pairwise:
+        return take_rows(X, rows)
+    X = check_array(X, accept_sparse="csr")
+    if X.shape[0] != X.shape[1]:
+        raise ValueError(f"A precomputed kernel must be square; X has shape {X.shape}.")
+    return X[np.ix_(rows, train)]
 
 
 def fit_on_rows(
@@ -40,7 +52,9 @@ def fit_on_rows(
             for name, values in given.items()
             for keyword in _keywords(estimator, name)
         }
-    return clone(estimator).fit(take_rows(X, rows), y[rows], **params)
+    return clone(estimator).fit(
+        model_input(estimator, X, rows, rows), y[rows], **params
+    )
 
 
 def _keywords(estimator: Any, name: str) -> set[str]:

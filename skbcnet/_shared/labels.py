@@ -1,5 +1,6 @@
 """Checks on class labels, and which of them is the positive class."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-_HEALTHY = {"b", "benign", "control", "healthy", "negative", "no", "norm", "normal"}
+_HEALTHY = {"benign", "control", "healthy", "negative", "no", "norm", "normal"}
+_DENIALS = {"absent", "clear", "free", "no", "non", "none", "not", "without"}
 
 
 def check_no_missing_labels(y: Any) -> None:
@@ -30,9 +32,7 @@ def check_labels(y: Any) -> tuple[NDArray, NDArray]:
     return y, classes
 
 
-def positive_index(
-    classes: NDArray, pos_label: Any, *, default: int | None = None
-) -> int:
+def positive_index(classes: NDArray, pos_label: Any) -> int:
     """Find the positive class: as given, else as the two labels make plain."""
     labels = classes.tolist()
     if pos_label is not None:
@@ -41,9 +41,21 @@ def positive_index(
         return labels.index(pos_label)
     if labels in ([0, 1], [-1, 1]):
         return 1
-    diseased = [str(label).lower() not in _HEALTHY for label in labels]
-    if len(labels) == 2 and sum(diseased) == 1:
-        return diseased.index(True)
-    if default is None:
-        raise ValueError(f"Say which of {labels} is the disease, with pos_label=.")
-    return default
+    if len(labels) == 2:
+        names = [re.findall(r"[^\W_]+", str(label).lower()) for label in labels]
+        for index in (0, 1):
+            if _is_disease(names[index], beside=names[1 - index]):
+                return index
+    raise ValueError(f"Say which of {labels} is the disease, with pos_label=.")
+
+
+def _is_disease(words: list[str], beside: list[str]) -> bool:
+    """Tell whether the other label means health, and this one cannot."""
+    if beside == ["b"]:
+        return words == ["m"]
+    if " ".join(beside) not in _HEALTHY:
+        return False
+    if words[1:] == beside and words[0] in _DENIALS:  # "not benign"
+        return True
+    # Beside "no finding", it is "benign" that is the finding.
+    return bool(words) and (_HEALTHY | _DENIALS).isdisjoint(words)

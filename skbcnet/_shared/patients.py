@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+# So few groups are centres or subgroups, and too few to resample.
+_TOO_FEW_PATIENTS = 5
+
 
 def patient_codes(groups: Any, n_rows: int) -> np.ndarray:
     """Number the patients from 0. Without groups, each row is a patient."""
@@ -21,6 +24,20 @@ def patient_codes(groups: Any, n_rows: int) -> np.ndarray:
     codes, _ = pd.factorize(pd.Series(groups), sort=True)
     if codes.min() < 0:
         raise ValueError(f"Input groups contains NaN, in row {codes.argmin()}.")
+    return codes
+
+
+def study_patients(groups: Any, n_rows: int) -> np.ndarray:
+    """Number the patients of a study, refusing groups that cannot be patients."""
+    codes = patient_codes(groups, n_rows)
+    count = codes.max() + 1
+    if count <= _TOO_FEW_PATIENTS and count < n_rows:
+        raise ValueError(
+            f"groups are patients, but these {n_rows} rows have only {count} "
+            "different value(s) in groups. Give each row's patient, or leave groups "
+            "out if each patient has one row. For centres or subgroups, report on "
+            "each one's rows; to test on one centre at a time, give those splits as cv."
+        )
     return codes
 
 

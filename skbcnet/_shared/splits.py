@@ -27,7 +27,9 @@ def patient_splits(
     if isinstance(cv, Integral):
         return _stratified_folds(int(cv), y, patients, rng)
     splitter = check_cv(cv)
-    splits = list(splitter.split(X, y, groups if takes_groups(splitter) else None))
+    given = splitter.split(X, y, groups if takes_groups(splitter) else None)
+    rows = np.arange(len(y))  # Lists, masks and negative positions all index this.
+    splits = [(rows[train,], rows[test,]) for train, test in given]
     for train, test in splits:
         if shared := len(np.intersect1d(patients[train], patients[test])):
             raise ValueError(
