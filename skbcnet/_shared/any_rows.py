@@ -1,0 +1,90 @@
+"""Whatever an estimator may be given, as a matrix in which to look for look-alikes."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import hash as content_hash
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse
+
+# A sparse table or a picture is cut down to about this many columns.
+_WIDEST = 512
+
+
+def as_numbers(X: Any) -> NDArray:
+    """Make a finite matrix whose rows are alike where those of `X` are."""
+    if issparse(X):
+        return _folded(csr_array(X, dtype=float))
+    if hasattr(X, "column_names"):  # pyarrow
+        columns = X.columns
+    elif hasattr(X, "iter_columns"):  # polars
+        columns = X.iter_columns()
+    elif isinstance(X, pd.DataFrame):
+        columns = (column for _, column in X.items())
+    elif _is_list_of_objects(X):
+        return _identities(X)
+    else:
+        array = np.asarray(X)
+        if array.ndim > 2:
+            return _sampled_pixels(array)
+        array = array.reshape(len(array), -1)
+        if array.dtype.kind in "biuf" and np.isfinite(array).all():
+            return array
+        columns = array.T
+    numbers = [_column_numbers(column) for column in columns]
+    return np.reshape(numbers, (len(numbers), len(X))).T
+
+
+def _is_list_of_objects(X: Any) -> bool:
+    """Tell paths, records and pictures of several sizes from an array's rows."""
+    if hasattr(X, "__array__"):
+        array = np.asarray(X)
+        return array.ndim == 1 and array.dtype.kind in "OSU"
+    if not all(isinstance(item, np.ndarray | list | tuple) for item in X):
+        return True
+    return len({getattr(item, "shape", len(item)) for item in X}) > 1
+
+
+def _identities(items: Any) -> NDArray:
+    """Give each different item a random row of categories, far from all others."""
+    names = [_name(item) for item in items]
+    codes = pd.factorize(np.array(names, object), sort=True)[0]
+    rows = np.random.default_rng(0).integers(4, size=(len(names), 32), dtype=np.int8)
+    return rows[codes]
+
+
+def _name(item: Any) -> str:
+    if isinstance(item, str | PathLike):
+        return str(item)
+    if isinstance(item, np.ndarray | bytes | dict | list | tuple):
+        return content_hash(item)
+    return f"object {id(item)}"
+
+
+def _sampled_pixels(stack: NDArray) -> NDArray:
+    size = stack[0].size
+    places = np.random.default_rng(0).choice(size, min(size, _WIDEST), replace=False)
+    return np.nan_to_num(stack.reshape(-1, size)[:, places], posinf=0, neginf=0)
+
+
+def _folded(X: csr_array) -> NDArray:
+    """Add a wide table's columns, each on its own scale, into a few."""
+    values = np.nan_to_num(X.data, posinf=0, neginf=0)
+    largest = np.full(X.shape[1], np.finfo(float).tiny)
+    np.maximum.at(largest, X.indices, np.abs(values))
+    parts = values / largest[X.indices], X.indices % _WIDEST, X.indptr
+    return csr_array(parts, (X.shape[0], min(X.shape[1], _WIDEST))).toarray()
+
+
+def _column_numbers(column: Any) -> NDArray:
+    """Read a column as numbers if most of its cells are, and else as categories."""
+    cells = pd.Series(np.asarray(column))
+    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    known = np.isfinite(numbers)
+    if 2 * known.sum() > cells.count():
+        return np.where(known, numbers, np.median(numbers[known]))
+    codes, levels = pd.factorize(cells.astype(str), sort=True)
+    # A name for each row says nothing on which rows are alike.
+    return codes * (len(levels) < len(codes))
