@@ -1,9 +1,17 @@
+import io
 import tempfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from skbcnet.datasets import load_mias, make_mammograms
+
+
+def saved(pixels, kind, **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **options)
+    return file.getvalue()
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +40,23 @@ def films(folder):
     films = make_mammograms(12, size=128, directory=folder, random_state=0)
     films["paths"] = sorted(map(str, folder.glob("*.pgm")))
     return films
+
+
+def dicom(pixels, **tags):
+    """A 12-bit DICOM dataset, whose made-up patient no message may name."""
+    from pydicom import Dataset
+    from pydicom.uid import DigitalMammographyXRayImageStorageForPresentation
+
+    dataset = Dataset()
+    dataset.set_pixel_data(pixels, "MONOCHROME2", 12)
+    dataset.SOPClassUID = DigitalMammographyXRayImageStorageForPresentation
+    dataset.update(
+        {"PatientName": "SECRET^NAME", "PatientBirthDate": "19510203"} | tags
+    )
+    return dataset
+
+
+def dicom_bytes(dataset):
+    file = io.BytesIO()
+    dataset.save_as(file, enforce_file_format=True)
+    return file.getvalue()

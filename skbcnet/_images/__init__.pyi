@@ -1,9 +1,13 @@
 from .align import find_breast as find_breast
 from .batch import allocate as allocate
+from .dicom import describe_dicom as describe_dicom
+from .dicom import is_dicom as is_dicom
+from .dicom import open_dicom as open_dicom
 from .pgm import decode_pgm as decode_pgm
 from .read import File as File
 from .read import contents as contents
 from .read import naming as naming
 from .read import read_image as read_image
+from .read import read_pixels as read_pixels
 from .sites import Survey as Survey
 from .vectorizer import PGMImageVectorizer as PGMImageVectorizer

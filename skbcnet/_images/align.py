@@ -10,6 +10,12 @@ from skbcnet._images.resize import resize
 _SEARCH_SIDE = 128  # the breast is sought on a copy with this longer side
 _WIDER_THAN_TAPE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
 _SKIN_LEVEL = 0.08  # of the way from the film's background to its bright tissue
+_BRIGHT_QUANTILE = 0.95  # of the whole film: dense tissue, but not yet the labels
+_BACKGROUND_RANGE = (1 / 100, 1 / 4)  # of that brightness; any darker is padding
+_BACKGROUND_QUANTILE = 0.3  # below the middle, since thin skin falls in that range too
+_BLANK = 0.005  # of the film's range of greys: tissue varies more than this
+_SATURATED_SHARE = 0.03  # of a film, which labels and muscle may make blank and bright
+_OUTLINE_BLUR = 1.2  # coarse pixels: enough to round off their steps
 
 
 @dataclass(frozen=True)
@@ -46,10 +52,10 @@ def find_breast(film: np.ndarray) -> Breast:
     height, width = (max(1, round(side / step)) for side in film.shape)
     small = resize(film, (height, width))
 
-    bright = np.quantile(small, 0.95)
-    # Pure black is padding around the scan, darker than the film's own background.
-    dark = small[(small > bright / 100) & (small < bright / 4)]
-    background = np.quantile(dark, 0.3) if dark.size else 0
+    bright = np.quantile(small, _BRIGHT_QUANTILE)
+    darkest, lightest = (bright * share for share in _BACKGROUND_RANGE)
+    dark = small[(small > darkest) & (small < lightest)]
+    background = np.quantile(dark, _BACKGROUND_QUANTILE) if dark.size else 0
     mask = _largest_body(small > background + _SKIN_LEVEL * (bright - background))
 
     left, top, across, down = cv2.boundingRect(mask)
@@ -59,9 +65,26 @@ def find_breast(film: np.ndarray) -> Breast:
     return Breast(
         rows=_enlarge(box[0], film.shape[0] / height),
         columns=_enlarge(box[1], film.shape[1] / width),
-        outline=cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.2)[box],
+        outline=cv2.GaussianBlur(mask.astype(np.float32), (0, 0), _OUTLINE_BLUR)[box],
         faces_left=bool(weight @ np.linspace(-1, 1, across) > 0),
     )
+
+
+def refuse_negative(film: np.ndarray) -> None:
+    """Refuse a film whose blank parts, which are its background, are mostly bright."""
+    step = max(1, min(film.shape) // (2 * _SEARCH_SIDE))
+    small = resize(film[::step, ::step], (_SEARCH_SIDE // 2,) * 2)
+    low, high = np.quantile(small, [0.02, 0.98])
+    relief = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    # Where noise leaves nothing blank, the flattest part stands in for it.
+    blank = small[relief < max(_BLANK * (high - low), np.quantile(relief, 0.04))]
+    bright = np.count_nonzero(blank > low + 0.7 * (high - low)) / small.size
+    dark = np.count_nonzero(blank < low + 0.3 * (high - low)) / small.size
+    if bright > 2 * dark + _SATURATED_SHARE:
+        raise ValueError(
+            "its background is bright, as in a negative; invert it, so that tissue is "
+            "bright on a dark ground"
+        )
 
 
 def _largest_body(exposed: np.ndarray) -> np.ndarray:

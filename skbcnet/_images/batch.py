@@ -5,11 +5,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import ceil
+from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 from joblib import effective_n_jobs
 from tqdm import tqdm
+
+from skbcnet._shared.checks import check_number
 
 
 def allocate(n_rows: int, n_columns: int) -> np.ndarray:
@@ -34,6 +37,11 @@ def _memory_limit() -> float:
     return limit
 
 
+def check_n_jobs(n_jobs: int | None) -> None:
+    if check_number("n_jobs", n_jobs, Integral, "(-inf, inf)", [None]) == 0:
+        raise ValueError("n_jobs must not be 0; use None for one thread.")
+
+
 def for_each_block(
     fill: Callable[[slice], None],
     n_rows: int,
@@ -45,6 +53,7 @@ def for_each_block(
     n_threads = min(effective_n_jobs(n_jobs), n_rows)
     step = min(max_block, ceil(n_rows / n_threads))
     blocks = [slice(i, min(i + step, n_rows)) for i in range(0, n_rows, step)]
+    # joblib.Parallel polls every 10 ms, longer than it takes to resize ten films.
     with ThreadPoolExecutor(n_threads) as pool:
         done = (pool.map if n_threads > 1 else map)(fill, blocks)
         try:

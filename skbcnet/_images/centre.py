@@ -14,6 +14,12 @@ _RING_EDGES = (0, 0.125, 0.25, 0.5, 1)  # from the centre to the border
 _SPECK_ZONES = {"middle": 0.25, "around": 0.6}
 _SPECK_COUNTS = (3, 30)  # one bright speck, or a cluster
 _TINY = 1e-5
+# Blurs, as standard deviations in pixels of a view.
+_DETAIL_BLURS = (0.8, 2)  # detail is what lies between these two
+_SLOPE_BLUR = 3  # a slope that outlasts this is shading, not an edge
+_NEIGHBOURHOOD_BLUR = 6  # a speck is judged against the detail this near
+# Floors, which keep a flat image from giving wild ratios and logarithms.
+_ACTIVITY_FLOOR, _DETAIL_FLOOR, _SPECK_FLOOR = 0.05, 2e-4, 0.01
 
 
 def describe_centre(image: np.ndarray, picture: np.ndarray) -> dict[str, float]:
@@ -43,7 +49,8 @@ class _View:
         image, weight = resize(image, (side, side)), resize(weight, (side, side))
         # Dividing by the blurred weight keeps the black padding from bleeding in.
         self.smooth, wide = (
-            _blur(image, sigma) / (_blur(weight, sigma) + _TINY) for sigma in (0.8, 2)
+            _blur(image, sigma) / (_blur(weight, sigma) + _TINY)
+            for sigma in _DETAIL_BLURS
         )
         self.detail = self.smooth - wide
         self.valid = cv2.erode(weight, np.ones((3, 3), np.uint8)) > 0.9
@@ -64,10 +71,11 @@ class _View:
         usual = activity @ areas / areas.sum() + _TINY
         x, y = self._derivative(1, 0), self._derivative(0, 1)
         uphill = _cosine(_complex(x, y), self.inward)
-        edge = _cosine(_complex(x - _blur(x, 3), y - _blur(y, 3)), self.inward)
+        sharp = (slope - _blur(slope, _SLOPE_BLUR) for slope in (x, y))
+        edge = _cosine(_complex(*sharp), self.inward)
         return {
             "bulge": np.arcsinh(by_ring(self.detail) / usual),
-            "activity": np.log(activity / usual + 0.05),
+            "activity": np.log(activity / usual + _ACTIVITY_FLOOR),
             "convergence": by_ring(uphill),
             "roundness": by_ring(uphill**2),
             "rim": by_ring(edge**2),
@@ -77,12 +85,14 @@ class _View:
     def specks(self) -> dict[str, float]:
         # A speck curves down in every direction, and a strand only across itself.
         peaks = np.maximum(self.dome - np.abs(self.line), 0) * self.valid
-        peaks /= _blur(np.abs(self.detail), 6) + 2e-4
+        peaks /= _blur(np.abs(self.detail), _NEIGHBOURHOOD_BLUR) + _DETAIL_FLOOR
         measures = {}
         for zone, radius in _SPECK_ZONES.items():
             ranked = np.sort(peaks[self.distance < radius])
             for count in _SPECK_COUNTS:
-                measures[f"{zone}_top{count}"] = np.log(ranked[-count:].mean() + 0.01)
+                measures[f"{zone}_top{count}"] = np.log(
+                    ranked[-count:].mean() + _SPECK_FLOOR
+                )
         return measures
 
     def _derivative(self, across: int, down: int) -> np.ndarray:

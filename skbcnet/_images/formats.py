@@ -1,12 +1,55 @@
-"""Decoding of greyscale images in the formats other than PGM."""
+"""Decoding of PNG, TIFF and JPEG files, each by a library that notices damage."""
+
+import io
 
 import numpy as np
+from PIL import Image, ImageOps
+from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION
 
-SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+PNG = b"\x89PNG"
+TIFF_OR_JPEG = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\xff\xd8\xff")
+
+_WHITE_IS_ZERO = 0
+_SEVERAL = "it holds several images; save each one in a file of its own"
 
 
-def decode_png_or_tiff(data: bytes) -> tuple[np.ndarray, int]:
+def decode_png(data: bytes) -> tuple[np.ndarray, int]:
     """Return the stored values and the value of white."""
+    pixels = _with_opencv(data)
+    return pixels, 256**pixels.itemsize - 1
+
+
+def decode_tiff_or_jpeg(data: bytes) -> tuple[np.ndarray, int | None]:
+    """Return the values, upright and with black at 0, and white if the file sets it."""
+    try:
+        image = Image.open(io.BytesIO(data), formats=["TIFF", "JPEG"])
+        has_several = image.format == "TIFF" and getattr(image, "n_frames", 1) > 1
+        tags = getattr(image, "tag_v2", {})
+        ImageOps.exif_transpose(image, in_place=True)
+    except Image.DecompressionBombError:
+        raise ValueError("it claims an absurd number of pixels") from None
+    except (OSError, SyntaxError, TypeError, ValueError):
+        raise ValueError(
+            "it is truncated or damaged, or has a pixel layout or compression that "
+            "Pillow cannot read"
+        ) from None
+    if has_several:
+        raise ValueError(_SEVERAL)
+
+    bits = tags.get(BITSPERSAMPLE, (8,))[0]
+    if image.mode in ("I", "F"):  # signed numbers and floats have no set white
+        return np.asarray(image), None
+    if image.mode.startswith("I;16"):
+        pixels, white = np.asarray(image).astype(np.uint16, copy=False), 2**bits - 1
+        # Pillow honours this tag by itself only up to 8 bits.
+        is_negative = tags.get(PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO
+        return white - pixels if is_negative else pixels, white
+    if bits == 16 and image.mode == "RGB":  # of which Pillow keeps 8
+        return _with_opencv(data), 65535
+    return np.asarray(image if image.mode == "L" else image.convert("RGB")), 255
+
+
+def _with_opencv(data: bytes) -> np.ndarray:
     import cv2
 
     try:
@@ -18,13 +61,5 @@ def decode_png_or_tiff(data: bytes) -> tuple[np.ndarray, int]:
     if not complete:
         raise ValueError("it is truncated or damaged")
     if len(pages) > 1:
-        raise ValueError("it holds several images; save each one in a file of its own")
-    pixels = pages[0]
-    if pixels.dtype not in (np.uint8, np.uint16):
-        raise ValueError(f"its pixels are {pixels.dtype}; save it with 8 or 16 bits")
-    if pixels.ndim == 3:
-        # Many programs save a grey picture as three equal channels.
-        if (pixels[..., 1:3] != pixels[..., :1]).any():
-            raise ValueError("it is a colour image; convert it to greyscale")
-        pixels = np.ascontiguousarray(pixels[..., 0])
-    return pixels, 256**pixels.itemsize - 1
+        raise ValueError(_SEVERAL)
+    return pages[0]

@@ -16,12 +16,11 @@ def decode_pgm(data: bytes) -> tuple[np.ndarray, int]:
     if data[:2] in (b"P3", b"P6"):
         raise ValueError("it is a colour (PPM) image; convert it to greyscale")
     if data[:2] not in (b"P2", b"P5"):
-        raise ValueError(f"it starts with {data[:8]!r}, and a PGM with P2 or P5")
+        raise ValueError("it is no PGM file, which starts with P2 or P5")
     header = _HEADER.match(data)
     if header is None:
         raise ValueError(
-            "its header is truncated or damaged: expected width, height and maxval "
-            f"in {data[:40]!r}"
+            "its header is truncated or damaged: expected width, height and maxval"
         )
     kind, width, height, maxval = map(int, header.groups())
     if width == 0 or height == 0:

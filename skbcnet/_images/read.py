@@ -1,4 +1,7 @@
-"""From a path, a file's bytes or an array to pixels, with errors that name it."""
+"""From a path, a file's bytes, a DICOM dataset or an array to pixels.
+
+Errors name the image, and never show its contents: a header may name a patient.
+"""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from skbcnet._images.formats import SIGNATURES, decode_png_or_tiff
+from skbcnet._images.dicom import decode_dicom, is_dicom
+from skbcnet._images.formats import PNG, TIFF_OR_JPEG, decode_png, decode_tiff_or_jpeg
+from skbcnet._images.levels import as_grey, white_of
 from skbcnet._images.pgm import decode_pgm
 
 File = str | os.PathLike | bytes | bytearray | memoryview
@@ -27,47 +32,53 @@ def naming(source: object, position: int | None = None) -> Iterator[None]:
         raise ValueError(f"Cannot use {name}: {error}.") from None
 
 
-def _decode(data: bytes) -> tuple[np.ndarray, int]:
-    """Decode by the file's signature, whatever its name says."""
-    if data.startswith(SIGNATURES):
-        return decode_png_or_tiff(data)
-    if data.startswith(b"P"):
-        return decode_pgm(data)
-    raise ValueError(f"it is not a PGM, PNG or TIFF file: it starts with {data[:8]!r}")
-
-
 def read_image(source: object, maxval: float | None = None) -> tuple[np.ndarray, float]:
-    """Return an image's values and its white, which `maxval` gives for an array."""
-    if isinstance(source, File):
-        return _decode(contents(source))
-    pixels = np.asarray(source)
-    if pixels.ndim != 2 or pixels.size == 0:
-        found = f"shape {pixels.shape}" if pixels.ndim else repr(source)
-        raise ValueError(
-            f"expected a path, a file's bytes or a 2-D greyscale array, got {found}"
-        )
-    return pixels, white_of(pixels, maxval)
+    """Return an image's values and its white. Refuse one whose scale is in doubt."""
+    pixels, stated = read_pixels(source)
+    return pixels, white_of(pixels, stated, maxval)
 
 
-def white_of(pixels: np.ndarray, maxval: float | None) -> float:
-    """The value of white in an array. It never depends on the other images."""
-    kind = pixels.dtype.kind
-    if kind not in "buif":
+def read_pixels(source: object) -> tuple[np.ndarray, float | None]:
+    """Return an image's grey values, and its white if the source states one."""
+    pixels, stated = _decode(contents(source) if isinstance(source, File) else source)
+    check_numbers(pixels)
+    return as_grey(pixels), stated
+
+
+def check_numbers(pixels: np.ndarray) -> None:
+    if pixels.dtype.kind not in "buif":
         raise ValueError(f"pixels must be numbers, got {pixels.dtype}")
-    if kind == "f" and not np.isfinite(pixels).all():
+    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
         raise ValueError("the pixels contain NaN or infinity")
-    if maxval is None:
-        if kind in "bf":
-            return 1
-        if kind == "u" and pixels.itemsize <= 2:
-            return int(np.iinfo(pixels.dtype).max)
-        maxval = 255
-    if pixels.min() < 0 or pixels.max() > maxval:
-        raise ValueError(
-            f"the pixels run from {pixels.min()} to {pixels.max()}, outside "
-            f"0..{maxval}; set maxval to the value of white"
-        )
-    return maxval
+
+
+def _decode(data: object) -> tuple[np.ndarray, float | None]:
+    """Decode by a file's signature, whatever its name says."""
+    if is_dicom(data):  # first, since its preamble may be a TIFF header
+        return decode_dicom(data), 1
+    if not isinstance(data, bytes):
+        return _as_array(data), None
+    if data.startswith(PNG):
+        return decode_png(data)
+    if data.startswith(TIFF_OR_JPEG):
+        return decode_tiff_or_jpeg(data)
+    if data.startswith((b"P2", b"P3", b"P5", b"P6")):
+        return decode_pgm(data)
+    raise ValueError("it is not a PGM, PNG, TIFF, JPEG or DICOM file")
+
+
+def _as_array(source: object) -> np.ndarray:
+    pixels = np.asarray(source)
+    has_channels = pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4)
+    if pixels.size and (pixels.ndim == 2 or has_channels):
+        return pixels
+    found = f"shape {pixels.shape}" if pixels.ndim else f"a {type(source).__name__}"
+    if source is None or (isinstance(source, float) and np.isnan(source)):
+        found = str(source)
+    raise ValueError(
+        "expected a path, a file's bytes, a DICOM dataset or a 2-D greyscale array, "
+        f"got {found}"
+    )
 
 
 def contents(source: File) -> bytes:

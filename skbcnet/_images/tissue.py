@@ -9,6 +9,8 @@ _SCALES = (1, 2, 4, 8, 16, 32)  # in pixels, each twice the last
 _PERCENTILES = (10, 25, 50, 75, 90, 98)
 _LEVELS = (50, 60, 70, 80)  # percent of white
 _RISES = (5, 10, 20, 30)  # percent of white, above the region's darker parts
+_SAMPLE_SIDE = 100  # grey levels need only a sample of about this many pixels each way
+_NARROW, _WIDE = 0.7, 1.6  # blurs in pixels; between them lies an octave of detail
 _FLAT = 1e-6  # below a 16-bit grey level, and above float32 rounding
 
 
@@ -16,7 +18,7 @@ def describe_tissue(
     image: np.ndarray, region: np.ndarray, has_muscle: bool
 ) -> dict[str, float]:
     """Measure the inner part of a region: its grey levels, then its grain by scale."""
-    step = max(1, min(image.shape) // 100)  # grey levels need only a sample
+    step = max(1, min(image.shape) // _SAMPLE_SIDE)
     inner = _inner_part(region[::step, ::step], has_muscle)
     return _grey_levels(image[::step, ::step][inner]) | _grain(image, inner)
 
@@ -48,8 +50,8 @@ def _grain(image: np.ndarray, inner: np.ndarray) -> dict[str, float]:
     contrast, convexity = {}, {}
     for scale in _SCALES:
         mask = cv2.resize(inner.view(np.uint8), image.shape[::-1])
-        detail: np.ndarray = cv2.GaussianBlur(image, (5, 5), 0.7)
-        detail -= cv2.GaussianBlur(image, (11, 11), 1.6)
+        detail: np.ndarray = cv2.GaussianBlur(image, (5, 5), _NARROW)
+        detail -= cv2.GaussianBlur(image, (11, 11), _WIDE)
         # Thin strands in fat cover little of the area; broad dense tissue covers much.
         is_raised = (detail > _FLAT).view(np.uint8)
         convexity[f"convexity_{scale}px"] = cv2.mean(is_raised, mask)[0]

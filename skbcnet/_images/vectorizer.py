@@ -8,15 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils import Tags, check_array, check_scalar
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skbcnet._images import texture
-from skbcnet._images.align import find_breast
-from skbcnet._images.batch import allocate, for_each_block
-from skbcnet._images.inputs import guess_shape, listed_images
-from skbcnet._images.read import naming, read_image
+from skbcnet._images.align import find_breast, refuse_negative
+from skbcnet._images.batch import allocate, check_n_jobs, for_each_block
+from skbcnet._images.inputs import guess_shape, listed_images, refuse_single_film
+from skbcnet._images.levels import white_of
+from skbcnet._images.read import check_numbers, naming, read_image
 from skbcnet._images.resize import resize
+from skbcnet._shared.checks import check_choice, check_flag, check_number
 from skbcnet._shared.storage import StorableEstimator
 
 _IMAGES_PER_BLOCK = 8
@@ -26,10 +28,10 @@ _PIXELS_PER_BLOCK = 2**18  # of small arrays, which are cheaper to handle togeth
 class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
     """Turn each greyscale image into a float32 row of pixels or texture features.
 
-    `X` holds paths or the bytes of PGM, PNG or TIFF files (in a list, an array, a
-    Series or one DataFrame column), 2-D arrays, or rows that are already flat. Each
-    image is scaled to 0..1 by its own value of white, and its row never depends on
-    the other images.
+    `X` holds paths or the bytes of PGM, PNG, TIFF, JPEG or DICOM files (in a list, an
+    array, a Series or one DataFrame column), pydicom datasets, 2-D arrays, or rows
+    that are already flat. Each image is scaled to 0..1 by its own value of white, and
+    its row never depends on the other images.
 
     Parameters
     ----------
@@ -50,8 +52,9 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         The (height, width) of images that come as flat rows. None takes them to be
         square.
     maxval : float, default=None
-        The value of white in images that come as arrays; a file states its own.
-        None means 1 for floats, 65535 for uint16 and 255 for other integers.
+        The value of white, in files and arrays that could hold a higher one: 4095 for
+        12 bits saved in 16. None means what a file states, 1 for floats, 65535 for
+        uint16 and 255 for other integers, and refuses an image that belies it.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -140,7 +143,7 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         images = self._images(X, reset=False)
         rows = allocate(len(images), self._n_columns)
 
-        is_stack = isinstance(images, np.ndarray) and images.ndim == 3
+        is_stack = isinstance(images, np.ndarray) and images.ndim == 3 and images.size
         together = is_stack and self.features == "pixels" and not self.align
 
         def fill(block: slice) -> None:
@@ -225,22 +228,12 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         return self.size is None and self.features == "pixels" and not self.align
 
     def _check_parameters(self) -> None:
-        if self.features not in ("pixels", "texture"):
-            raise ValueError(
-                f"features must be 'pixels' or 'texture', got {self.features!r}."
-            )
-        check_scalar(self.align, "align", (bool, np.bool_))
+        check_choice("features", self.features, ("pixels", "texture"))
+        check_flag("align", self.align)
+        check_n_jobs(self.n_jobs)
+        check_number("maxval", self.maxval, Real, "(0, inf)", [None])
         _as_shape(self.size, "size")
         _as_shape(self.image_shape, "image_shape")
-        if (
-            self.n_jobs is not None
-            and check_scalar(self.n_jobs, "n_jobs", Integral) == 0
-        ):
-            raise ValueError("n_jobs must not be 0; use None for one thread.")
-        if self.maxval is not None:
-            check_scalar(
-                self.maxval, "maxval", Real, min_val=0, include_boundaries="neither"
-            )
 
     def _images(self, X: Any, reset: bool) -> np.ndarray | list:
         """X as a sequence with a file or a 2-D array for each image."""
@@ -248,6 +241,8 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         if images is not None:
             return images
         rows = validate_data(self, X, reset=reset, ensure_all_finite=False)
+        if self.image_shape is None:
+            refuse_single_film(rows)
         shape = self._shape_of_rows(rows.shape[1]) if reset else self.image_shape_
         _check_row_length(rows, shape)
         return rows.reshape(-1, *shape)
@@ -264,8 +259,10 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
     def _vectorize(self, image: object, out: np.ndarray) -> None:
         pixels, white = read_image(image, self.maxval)
         self._check_shape(pixels.shape)
-        breast = find_breast(pixels) if self.align else None
-        if breast is not None:
+        breast = None
+        if self.align:
+            refuse_negative(pixels)
+            breast = find_breast(pixels)
             pixels = breast.crop(pixels)
         shape = self.output_shape_ or pixels.shape
         mask = None if breast is None else breast.cropped_mask(shape)
@@ -280,7 +277,9 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
     def _vectorize_stack(self, stack: Any, out: np.ndarray) -> None:
         """Treat images as one tall image; no resized pixel straddles two of them."""
         self._check_shape(stack.shape[1:])
-        pixels, white = read_image(stack.reshape(-1, stack.shape[2]), self.maxval)
+        check_numbers(stack)
+        white = white_of(stack, None, self.maxval)
+        pixels = stack.reshape(-1, stack.shape[2])
         _scale(pixels, white, out=out.reshape(-1, self.output_shape_[1]))
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
@@ -303,15 +302,10 @@ def _scale(pixels: np.ndarray, white: float, out: np.ndarray) -> np.ndarray:
 def _as_shape(value: Any, name: str) -> tuple[int, int] | None:
     if value is None:
         return None
-    if not (
-        isinstance(value, Sequence | np.ndarray)
-        and len(value) == 2
-        and all(isinstance(side, int | np.integer) and side > 0 for side in value)
-    ):
-        raise ValueError(
-            f"{name} must be None or (height, width) in whole pixels, got {value!r}."
-        )
-    return int(value[0]), int(value[1])
+    if not (isinstance(value, Sequence | np.ndarray) and len(value) == 2):
+        raise ValueError(f"{name} must be None or (height, width); got {value!r}.")
+    height, width = (check_number(name, side, Integral, "[1, inf)") for side in value)
+    return height, width
 
 
 def _check_row_length(rows: np.ndarray, shape: tuple[int, ...]) -> None:

@@ -10,6 +10,7 @@ from sklearn.utils import Bunch
 
 from skbcnet.datasets._mias_files import film_folder, find_films, find_labels
 from skbcnet.datasets._mias_labels import PLACE, read_labels
+from skbcnet.datasets._mias_regions import film_shape, fit_to_films, to_regions
 
 
 def load_mias(
@@ -20,8 +21,8 @@ def load_mias(
     Parameters
     ----------
     directory : path
-        A folder with the films (``mdb001.pgm`` and so on, or PNG or TIFF copies) in or
-        below it, or their zip or tar archive. An archive is unpacked once, into
+        A folder with the films (``mdb001.pgm`` and so on, or PNG, TIFF or JPEG copies)
+        in or below it, or their zip or tar archive. An archive is unpacked once, into
         :func:`sklearn.datasets.get_data_home`.
     labels : path, default=None
         The label file, as text or CSV. None takes the ``Info.txt`` in `directory`.
@@ -39,6 +40,9 @@ def load_mias(
         lesions : DataFrame
             A row per lesion: ``image``, ``abnormality``, ``severity``, and ``x``, ``y``
             and ``radius`` in pixels from the bottom left, NaN where not given.
+            If the films were resized and the labels were not, they are scaled to fit.
+        regions : list of ndarray of shape (n_lesions, 3)
+            The same places for each film, as row, column and radius from the top left.
         films_without_labels, labels_without_films : list of str
             What was left out, which a warning names too.
 
@@ -77,8 +81,15 @@ def load_mias(
             )
 
     tables = tabulate(rows[rows.image.isin(list(films))])
-    paths = np.array([str(films[name]) for name in tables.frame.image], dtype=object)
-    return Bunch(paths=paths, **tables, **left_out)
+    paths = {name: str(films[name]) for name in tables.frame.image}
+    shapes = {name: film_shape(path) for name, path in paths.items()}
+    tables.lesions = fit_to_films(tables.lesions, paths, shapes)
+    return Bunch(
+        paths=np.array(list(paths.values()), dtype=object),
+        regions=to_regions(tables.lesions, shapes),
+        **tables,
+        **left_out,
+    )
 
 
 def tabulate(rows: pd.DataFrame) -> Bunch:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Bunch, check_random_state, check_scalar
+from sklearn.utils import Bunch
 
 from skbcnet._images import allocate, naming, read_image
+from skbcnet._shared.checks import Seed, check_number
 from skbcnet.datasets._mias import load_mias
 from skbcnet.datasets._mias_labels import to_row_column
+from skbcnet.datasets._seeds import frozen_rng
 
 if TYPE_CHECKING:
     from skbcnet._images import Survey
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 _FILMS_TRIED = 24
 _SPOTS_TRIED = 16  # on each film
 _WANDER = (0.02, 0.15)  # standard deviations around the place, in breast sizes
-_COST_OF_STRAYING = 0.2
+_COST_OF_STRAYING = 0.2  # in brightness, for a shift by the breast's whole size
 
 
 def load_mias_patches(
@@ -27,7 +29,7 @@ def load_mias_patches(
     *,
     labels: str | os.PathLike | None = None,
     size: int = 224,
-    random_state: int | np.random.RandomState | None = None,
+    random_state: Seed = None,
 ) -> Bunch:
     """Cut a patch around each mini-MIAS lesion, and a normal patch to match it.
 
@@ -45,7 +47,7 @@ def load_mias_patches(
     size : int, default=224
         The side of a patch in film pixels. Beyond the film's edge it is black.
     random_state : int or RandomState, default=None
-        Decides the draw of normal patches.
+        Decides the draw of normal patches. None draws a fresh seed.
 
     Returns
     -------
@@ -74,8 +76,8 @@ def load_mias_patches(
     >>> float((patches.frame.abnormality == "NORM").mean())
     0.5
     """
-    check_scalar(size, "size", Integral, min_val=1)
-    rng = check_random_state(random_state)
+    check_number("size", size, Integral, "[1, inf)")
+    rng = frozen_rng(random_state)
     mias = load_mias(directory, labels=labels)
     films = mias.frame.assign(patient=mias.patients, path=mias.paths).set_index("image")
     normal_films = list(films.index[films.abnormality == "NORM"])

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Bunch, check_random_state, check_scalar
+from sklearn.utils import Bunch
 
+from skbcnet._shared.checks import Seed, check_number
 from skbcnet.datasets._mias import tabulate
 from skbcnet.datasets._mias_labels import (
     ABNORMALITIES,
@@ -17,6 +18,8 @@ from skbcnet.datasets._mias_labels import (
     TISSUES,
     film_name,
 )
+from skbcnet.datasets._mias_regions import to_regions
+from skbcnet.datasets._seeds import frozen_rng
 
 _GLAND_BRIGHTNESS = {"F": 0.05, "G": 0.17, "D": 0.3}
 _SHARE_WITH_LESION = 0.35
@@ -28,7 +31,7 @@ def make_mammograms(
     *,
     size: int = 256,
     directory: str | os.PathLike | None = None,
-    random_state: int | np.random.RandomState | None = None,
+    random_state: Seed = None,
 ) -> Bunch:
     """Draw synthetic films, two for each patient, labelled in the way of mini-MIAS.
 
@@ -46,13 +49,13 @@ def make_mammograms(
         A new or empty folder in which to write the films as PGM files, with an
         ``Info.txt``, for :func:`load_mias` and :func:`load_mias_patches`.
     random_state : int or RandomState, default=None
-        Decides the films and their labels.
+        Decides the films and their labels. None draws a fresh seed.
 
     Returns
     -------
     films : Bunch
         ``images``, a uint8 array of shape (2 * n_patients, size, size), and
-        ``patients``, ``frame`` and ``lesions`` as :func:`load_mias` gives them.
+        ``patients``, ``frame``, ``lesions`` and ``regions`` as in :func:`load_mias`.
 
     Examples
     --------
@@ -63,9 +66,9 @@ def make_mammograms(
     >>> list(films.frame)
     ['image', 'tissue', 'abnormality', 'severity']
     """
-    check_scalar(n_patients, "n_patients", Integral, min_val=1, max_val=499)
-    check_scalar(size, "size", Integral, min_val=32, max_val=4096)
-    rng = check_random_state(random_state)
+    check_number("n_patients", n_patients, Integral, "[1, 500)")
+    check_number("size", size, Integral, "[32, 4097)")
+    rng = frozen_rng(random_state)
     images = np.empty((2 * n_patients, size, size), np.uint8)
     rows = []
     for index, image in enumerate(images):
@@ -81,7 +84,9 @@ def make_mammograms(
     labels = pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(PLACE, float))
     if directory is not None:
         _write(Path(directory).expanduser(), images, labels)
-    return Bunch(images=images, **tabulate(labels))
+    tables = tabulate(labels)
+    regions = to_regions(tables.lesions, dict.fromkeys(labels.image, (size, size)))
+    return Bunch(images=images, regions=regions, **tables)
 
 
 def _draw_breast(size: int, tissue: str, rng: np.random.RandomState) -> np.ndarray:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
+from PIL import Image
 
 from skbcnet.datasets import load_mias, load_mias_patches, make_mammograms, read_pgm
 
@@ -111,16 +112,56 @@ def test_synthetic_database_reads_back(films, folder, kind, tmp_path, monkeypatc
     assert_array_equal(mias.patients, np.repeat(np.arange(1, 13), 2))
     assert_frame_equal(mias.frame, films.frame)
     assert_frame_equal(mias.lesions, films.lesions)
+    assert_array_equal(np.vstack(mias.regions), np.vstack(films.regions))
 
 
-@pytest.mark.parametrize("kind", ["zip", "bztar", "gztar"])
-def test_truncated_archive_leaves_no_cache(films, folder, kind, tmp_path, monkeypatch):
+@pytest.mark.parametrize("kind", ["zip", "bztar", "gztar", "xztar"])
+@pytest.mark.parametrize("cut", [True, False], ids=["truncated", "one bit flipped"])
+def test_damaged_archive_leaves_no_cache(
+    films, folder, kind, cut, tmp_path, monkeypatch
+):
     monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "cache"))
     archive = Path(shutil.make_archive(tmp_path / "mias", kind, folder))
-    archive.write_bytes(archive.read_bytes()[:50_000])
+    data = bytearray(archive.read_bytes())
+    data[50_000] ^= 1
+    archive.write_bytes(data[:50_000] if cut else data)
     with pytest.raises(ValueError, match="truncated or damaged"):
         load_mias(archive)
     assert not list((tmp_path / "cache").iterdir())
+
+
+def test_what_a_killed_unpacking_left_is_removed(films, folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "cache"))
+    archive = shutil.make_archive(tmp_path / "mias", "tar", folder)
+    with monkeypatch.context() as killed:
+        killed.setattr(shutil, "rmtree", lambda *args, **kwargs: None)
+        killed.setattr(Path, "rename", lambda *args: sys.exit())
+        with pytest.raises(SystemExit):
+            load_mias(archive)
+    (left,) = (tmp_path / "cache").iterdir()
+    assert len(load_mias(archive).paths) == 24
+    assert not left.exists()
+
+
+@pytest.mark.parametrize("side", [256, 900, 1100])
+def test_resized_jpeg_films_keep_their_lesions(tmp_path, side):
+    films = make_mammograms(2, size=1024, directory=tmp_path, random_state=1)
+    for path in list(tmp_path.glob("*.pgm")):
+        Image.fromarray(read_pgm(path)).resize((side, side)).save(
+            f"{path}"[:-3] + "JPG"
+        )
+        path.unlink()
+    expected = np.vstack(films.regions) * side / 1024
+    assert len(expected)
+    assert_allclose(np.vstack(load_mias(tmp_path).regions), expected, atol=1)
+
+
+def test_no_seed_leaves_the_global_generator_alone():
+    draws = []
+    for _ in range(2):
+        np.random.seed(0)  # noqa: NPY002
+        draws.append(make_mammograms(1, size=32).images)
+    assert not np.array_equal(*draws)
 
 
 def test_wrong_folders(tmp_path):

@@ -66,7 +66,7 @@ def test_black_padding_is_not_texture():
 def test_any_image_gives_finite_measures(shape):
     dot = np.zeros(shape)
     dot[-1, -1] = 1
-    noise = np.random.default_rng(0).standard_normal(shape)
+    noise = np.random.default_rng(0).random(shape)
     measures = texture([np.zeros(shape), np.ones(shape), dot, noise])
     assert measures.shape == (4, 82)
     assert np.isfinite(measures).all(axis=None)

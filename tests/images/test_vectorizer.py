@@ -1,4 +1,3 @@
-import io
 import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from film_fixtures import saved
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -30,12 +30,6 @@ SETTINGS = [
 ]
 
 
-def saved(pixels, kind, **options):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, kind, **options)
-    return file.getvalue()
-
-
 def file_bytes(films):
     return [Path(path).read_bytes() for path in films.paths]
 
@@ -57,6 +51,8 @@ FORMS = {
     "uint16": lambda f: f.images.astype(np.uint16) * 257,
     "flat rows": lambda f: f.images.reshape(24, -1),
     "list of flat rows": lambda f: list(f.images.reshape(24, -1)),
+    "stack with grey channels": lambda f: np.stack(3 * [f.images], axis=-1),
+    "float TIFF": lambda f: [saved(i / np.float32(255), "TIFF") for i in f.images],
     "PNG": lambda f: [saved(image, "PNG") for image in f.images],
     "grey as RGB": lambda f: [saved(np.dstack(3 * [i]), "PNG") for i in f.images],
     "16-bit TIFF": lambda f: [saved(i.astype("u2") * 257, "TIFF") for i in f.images],
@@ -217,15 +213,17 @@ TWO_PAGES = {"save_all": True, "append_images": [Image.fromarray(GREY)]}
         (pd.Series([b"P2 1 1 1 1", np.nan]), "image 1.*got nan"),
         (pd.DataFrame({"path": ["a.pgm"], "age": [50]}), "one column"),
         (pd.DataFrame({"path": [np.nan, "a.pgm"]}), "image 0.*got nan"),
-        (np.zeros((2, 4, 4, 3)), "greyscale array"),
+        (np.zeros((2, 4, 4, 5)), "greyscale array"),
         (np.array([0, 0, np.nan]).reshape(3, 1, 1), "image 2.*NaN"),
         (np.full((2, 2, 2), 4095), "set maxval"),
-        ([b"\xff\xd8\xff\xe0 a JPEG"], "not a PGM, PNG or TIFF"),
+        ([b"GIF89a"], "not a PGM, PNG, TIFF, JPEG or DICOM"),
+        ([saved(GREY, "JPEG")[:900]], "truncated"),
         ([saved(np.dstack([GREY, GREY, GREY.T]), "PNG")], "colour"),
         ([saved(GREY, "PNG")[:900]], "truncated"),
         ([saved(GREY, "TIFF")[:900]], "truncated"),
         ([saved(GREY, "TIFF", **TWO_PAGES)], "several images"),
-        ([saved(GREY.astype(np.float32), "TIFF")], "8 or 16 bits"),
+        ([saved(GREY.astype(np.float32), "TIFF")], "set maxval"),
+        ([{"name": "Doe"}], r"got a dict\.$"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -248,5 +246,5 @@ def test_bad_input(X, message):
     ],
 )
 def test_bad_parameter(settings, message):
-    with pytest.raises((ValueError, TypeError), match=message):
+    with pytest.raises(ValueError, match=message):
         PGMImageVectorizer(**settings).fit(np.zeros((2, 6)))
