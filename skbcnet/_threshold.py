@@ -1,5 +1,7 @@
 """A decision threshold that keeps a promised sensitivity."""
 
+from collections.abc import Iterable
+from fractions import Fraction
 from math import ceil, log
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, cast
@@ -10,18 +12,30 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import binom
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, assert_all_finite, get_tags, indexable
+from sklearn.utils import Tags, assert_all_finite, check_array, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from skbcnet._shared.any_rows import as_numbers
 from skbcnet._shared.checks import Seed, check_number, make_rng
 from skbcnet._shared.fitting import fit_on_rows, take_rows
 from skbcnet._shared.labels import check_labels, positive_index
+from skbcnet._shared.look_alikes import look_alikes_within
 from skbcnet._shared.nesting import own_pos_label
 from skbcnet._shared.patients import patient_codes
-from skbcnet._shared.splits import Split, patient_splits, stratified_holdout
+from skbcnet._shared.splits import Split, made_whole, patient_splits, stratified_holdout
 from skbcnet._shared.storage import StorableEstimator
 from skbcnet._shared.weights import check_sample_weight
+
+# The share of patients held out by default; the rest are needed for training.
+_USUAL_SHARE, _LARGEST_SHARE = Fraction(1, 3), Fraction(1, 2)
+# Look-alikes that cost no more than this share of the positives may be coincidence.
+_COINCIDENCE = 0.1
+# The last digits of a score depend on the batch it is in: by up to this many steps of
+# its floating-point type.
+_ROUNDING_STEPS = 256
+# A sum of weights may fall this far short of the share that it equals on paper.
+_SUM_ROUNDING = 1e-12
 
 
 def _gives_probabilities(self: "SensitivityThresholdClassifier") -> bool:
@@ -51,11 +65,12 @@ class SensitivityThresholdClassifier(
         The probability that the promise holds. None takes the held-out sensitivity
         at face value, and promises nothing.
     pos_label : label, default=None
-        The class to find. By default the one that is not called "benign", "normal"
-        or the like, and otherwise the greater label.
+        The class to find. It may be left out for the labels 0 and 1, "B" and "M",
+        or where one class is called "benign", "normal" or the like.
     cv : float, int, splitter, iterable or None, default=None
-        The patients to hold out. None takes a third, or up to half where that lets
-        the bound hold, or allow one more miss. A float is their share. Of a number
+        The patients to hold out. None takes a third. It takes more, up to half, if
+        the bound needs them, or if with them the threshold may pass over one more
+        of the lowest-scoring positive patients. A float is their share. Of a number
         of folds, a splitter or a list of splits, only the first split is used.
     random_state : int, RandomState or None, default=None
         Seeds the choice of held-out patients.
@@ -76,6 +91,11 @@ class SensitivityThresholdClassifier(
         The number of features, if the estimator records it.
     feature_names_in_ : ndarray of shape (n_features,)
         The names of the features, if the estimator records them.
+
+    References
+    ----------
+    Tong, Feng and Li (2018), "Neyman-Pearson (NP) classification algorithms and NP
+    receiver operating characteristics (NP-ROC)", arXiv:1608.03109.
 
     Examples
     --------
@@ -127,8 +147,9 @@ class SensitivityThresholdClassifier(
             A weight is no evidence, so the bound counts each patient once. Rows
             of weight zero count for nothing.
         groups : array-like of shape (n_samples,), default=None
-            The patient of each row, also given to an estimator that takes `groups`.
-            A patient counts as found only if all her positive rows are flagged.
+            The patient of each row, also handed on to the estimator. By default,
+            rows that are copies or look-alikes of each other are one patient. A
+            patient counts as found only if all her positive rows are flagged.
 
         Returns
         -------
@@ -146,22 +167,29 @@ class SensitivityThresholdClassifier(
         index = self._positive_index(classes)
         label = classes.tolist()[index]
         weights = check_sample_weight(sample_weight, len(y))
-        patients = patient_codes(groups, len(y))
         positive = (y == label) & (weights > 0)
-
-        train, held_out = self._split(X, y, groups, positive, patients)
+        patients, train, held_out = self._hold_out(X, y, groups, positive, needed)
         rows = held_out[positive[held_out]]
-        n_positives = len(np.unique(patients[rows]))
+        n_positives = _count(patients[rows])
         if n_positives < needed:
+            available = _count(patients[positive])
+            note = (
+                f"Its {positive.sum()} rows hold look-alikes, which count as one; if "
+                "they are different patients, say so with groups=. "
+            )
             raise ValueError(
                 f"sensitivity={self.sensitivity} at confidence={self.confidence} needs "
                 f"{needed} held-out patients of class {label!r}, but {n_positives} of "
-                f"{len(np.unique(patients[positive]))} are held out. Add patients, "
-                "hold out a larger share with cv=, or lower sensitivity or confidence."
+                f"{available} are held out. "
+                f"{note if groups is None and available < positive.sum() else ''}"
+                "Add patients, hold out a larger share with cv=, or lower sensitivity "
+                "or confidence."
             )
 
-        model = self.estimator
+        model, columns = self.estimator, None
         if not isinstance(model, FrozenEstimator):
+            if get_tags(model).input_tags.pairwise:
+                columns = train, len(y)
             given = None if sample_weight is None else weights
             model = fit_on_rows(model, X, y, train, groups=groups, sample_weight=given)
         if model.classes_.tolist() != classes.tolist():
@@ -169,10 +197,14 @@ class SensitivityThresholdClassifier(
                 f"The estimator was trained on the classes {model.classes_.tolist()}, "
                 f"but y holds {classes.tolist()}."
             )
-        scores = _scores(model, take_rows(X, held_out), index)[positive[held_out]]
+        X = _trained_columns(take_rows(X, held_out), columns)
+        scores = _scores(model, X, index)[positive[held_out]]
+        if groups is None and self.confidence is None:
+            # Copies add to a plain estimate, as weights do.
+            patients = np.arange(len(y))
         self.threshold_ = self._highest_threshold(scores, weights[rows], patients[rows])
         self.estimator_, self.classes_, self.pos_label_ = model, classes, label
-        self.n_positives_ = n_positives
+        self.n_positives_, self._kernel_columns = n_positives, columns
         return self
 
     def predict(self, X: Any) -> NDArray:
@@ -188,7 +220,7 @@ class SensitivityThresholdClassifier(
         ndarray of shape (n_samples,)
             The labels.
         """
-        is_second_class = self._margin(X) > 0
+        is_second_class = self.decision_function(X) > 0
         return self.classes_[is_second_class.astype(int)]
 
     @available_if(_gives_probabilities)
@@ -206,11 +238,10 @@ class SensitivityThresholdClassifier(
             A column for each of `classes_`.
         """
         check_is_fitted(self)
-        return self.estimator_.predict_proba(X)
+        return self.estimator_.predict_proba(_trained_columns(X, self._kernel_columns))
 
-    @available_if(lambda self: not _gives_probabilities(self))
     def decision_function(self, X: Any) -> NDArray:
-        """Return the scores of an estimator without probabilities, less the threshold.
+        """Return how far each row's score lies from the threshold.
 
         Parameters
         ----------
@@ -222,11 +253,19 @@ class SensitivityThresholdClassifier(
         ndarray of shape (n_samples,)
             Above zero where `classes_[1]` is predicted.
         """
-        return self._margin(X)
+        check_is_fitted(self)
+        index = positive_index(self.classes_, self.pos_label_)
+        X = _trained_columns(X, self._kernel_columns)
+        scores = _scores(self.estimator_, X, index).astype(float)
+        if index == 0:
+            return self.threshold_ - scores
+        return scores - np.nextafter(self.threshold_, -np.inf)
 
     @property
     def n_features_in_(self) -> int:
-        """The number of features that the estimator saw."""
+        """The number of features that `fit` was given."""
+        if self._kernel_columns is not None:
+            return self._kernel_columns[1]
         return self.estimator_.n_features_in_
 
     @property
@@ -240,11 +279,29 @@ class SensitivityThresholdClassifier(
         tags.input_tags = get_tags(self.estimator).input_tags
         return tags
 
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        if "estimator_" in state:
+            state["_kernel_columns"] = None
+
     def _positive_index(self, classes: NDArray) -> int:
         stated = self.pos_label
         if stated is None:
             stated = own_pos_label(self.estimator, classes)
         return positive_index(classes, stated)
+
+    def _hold_out(
+        self, X: Any, y: NDArray, groups: Any, positive: NDArray, needed: int
+    ) -> tuple[NDArray, NDArray, NDArray]:
+        """Return each row's patient, the training rows and the held-out rows."""
+        if groups is None:
+            patients = look_alikes_within(as_numbers(X), positive)
+            train, held_out = self._split(X, y, None, positive, patients)
+            is_enough = _count(patients[held_out[positive[held_out]]]) >= needed
+            are_many = _count(patients[positive]) < (1 - _COINCIDENCE) * positive.sum()
+            if is_enough or are_many:
+                return patients, train, held_out
+        patients = patient_codes(groups, len(y))
+        return patients, *self._split(X, y, groups, positive, patients)
 
     def _split(
         self,
@@ -258,22 +315,28 @@ class SensitivityThresholdClassifier(
         if self.cv is None:
             if isinstance(self.estimator, FrozenEstimator):
                 return np.arange(0), np.arange(len(y))
-            share = self._default_share(len(np.unique(patients[positive])))
+            share = self._default_share(_count(patients[positive]))
         elif isinstance(self.cv, Real) and not isinstance(self.cv, Integral):
             share = check_number("cv", self.cv, Real, "(0, 1)")
         else:
-            return patient_splits(self.cv, X, y, groups, rng)[0]
+            known = patients if isinstance(self.cv, Integral) else groups
+            first = patient_splits(self.cv, X, y, known, rng)[0]
+            if self.confidence is None and isinstance(self.cv, Iterable):
+                return first  # With no promise at stake, listed rows stay as listed.
+            return made_whole(first, patients, rng)
         return stratified_holdout(share, positive, patients, rng)
 
     def _default_share(self, available: int) -> float:
         if self.confidence is None:
-            return 1 / 3
+            return float(_USUAL_SHARE)
         # Between two steps of the bound, more patients only lower the threshold.
-        sizes = np.arange(available // 3, available // 2 + 1)
+        sizes = np.arange(
+            int(available * _USUAL_SHARE), int(available * _LARGEST_SHARE) + 1
+        )
         ranks = self._safe_rank(sizes)
         if ranks[-1] > ranks[0]:
             return sizes[np.argmax(ranks > ranks[0])] / available
-        return 1 / 3 if ranks[0] else 1 / 2
+        return float(_USUAL_SHARE if ranks[0] else _LARGEST_SHARE)
 
     def _safe_rank(self, n_positives: Any) -> Any:
         """Count how many of the lowest scores would each keep the promise."""
@@ -289,20 +352,11 @@ class SensitivityThresholdClassifier(
         if self.confidence is None:
             weight = pd.Series(weights).groupby(patients).mean().to_numpy()[order]
             found = weight[::-1].cumsum()[::-1] / weight.sum()
-            rank = np.sum(found >= self.sensitivity - 1e-12)
+            rank = np.sum(found >= self.sensitivity - _SUM_ROUNDING)
         else:
             rank = self._safe_rank(len(lowest))
         score = lowest[order[max(int(rank), 1) - 1]]
-        # A hair lower, as the last digits of a score depend on the batch it is in.
-        return float(score - 256 * np.spacing(abs(score)) * (score != 0))
-
-    def _margin(self, X: Any) -> NDArray:
-        check_is_fitted(self)
-        index = positive_index(self.classes_, self.pos_label_)
-        scores = _scores(self.estimator_, X, index).astype(float)
-        if index == 0:
-            return self.threshold_ - scores
-        return scores - np.nextafter(self.threshold_, -np.inf)
+        return float(score - _ROUNDING_STEPS * np.spacing(abs(score)) * (score != 0))
 
 
 def _positives_needed(sensitivity: float, confidence: float | None) -> int:
@@ -314,6 +368,24 @@ def _positives_needed(sensitivity: float, confidence: float | None) -> int:
     if confidence is None:
         return 1
     return ceil(log(1 - confidence) / log(sensitivity))
+
+
+def _count(patients: NDArray) -> int:
+    return len(np.unique(patients))
+
+
+def _trained_columns(X: Any, columns: tuple[NDArray, int] | None) -> Any:
+    """Of a precomputed kernel, keep the columns of the rows that were trained on."""
+    if columns is None:
+        return X
+    train, width = columns
+    X = check_array(X, accept_sparse="csr")
+    if X.shape[1] != width:
+        raise ValueError(
+            f"X has {X.shape[1]} features, but the precomputed kernel is expecting "
+            f"{width} features as input: one for each row that fit was given."
+        )
+    return X[:, train]
 
 
 def _scores(model: Any, X: Any, index: int) -> NDArray:

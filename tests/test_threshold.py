@@ -1,16 +1,22 @@
 import pickle
+import re
 
 import numpy as np
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from scipy.stats import binomtest
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVC
 
 from skbcnet import SensitivityThresholdClassifier
 from skbcnet.evaluation import cross_val_report
@@ -216,16 +222,95 @@ def test_a_missing_score_never_becomes_a_label():
 
 
 @pytest.mark.parametrize(
-    "params",
+    ("params", "message"),
     [
-        {"sensitivity": 95},
-        {"sensitivity": 1},
-        {"confidence": 0},
-        {"cv": 1.5},
-        {"pos_label": "M"},
+        ({"sensitivity": 95}, "sensitivity must be a number in (0, 1); got 95."),
+        ({"sensitivity": 1}, "sensitivity must be a number in (0, 1); got 1."),
+        ({"confidence": 0}, "confidence must be a number in (0, 1) or None; got 0."),
+        ({"cv": 1.5}, "cv must be a number in (0, 1); got 1.5."),
+        ({"pos_label": "M"}, "pos_label='M' is not one of [0, 1]."),
     ],
 )
-def test_bad_parameters_are_named(params):
+def test_bad_parameters_are_named(params, message):
     X, y, _ = study(150)
-    with pytest.raises(ValueError, match=next(iter(params))):
+    with pytest.raises(ValueError, match=f"^{re.escape(message)}$"):
         SensitivityThresholdClassifier(FirstColumn(), **params).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "labels", [("no cancer", "cancer"), ("survived", "died"), (1, 2)]
+)
+def test_it_asks_which_class_to_find(labels):
+    X, y, _ = study(150)
+    model, y = SensitivityThresholdClassifier(LogisticRegression()), np.take(labels, y)
+    with pytest.raises(ValueError, match="is the disease, with pos_label="):
+        model.fit(X, y)
+    model.set_params(pos_label=labels[1], random_state=0).fit(X, y)
+    assert np.mean(model.predict(X)[y == labels[1]] == labels[1]) > 0.95
+
+
+def visits(n_positives, rows_each=4, noise=0.3):
+    """Rows that name their patient in column 1."""
+    rng = np.random.default_rng(0)
+    patients = np.tile(np.arange(2 * n_positives), rows_each)
+    X = rng.normal(size=(2 * n_positives, 24))[patients]
+    X += noise * rng.normal(size=X.shape)
+    X[:, 1] = patients
+    return X, (patients < n_positives).astype(int), patients
+
+
+@pytest.mark.parametrize("noise", [0, 0.3])
+@pytest.mark.parametrize("cv", [None, 0.5, 2, KFold(2)])
+def test_look_alikes_stay_on_one_side_and_count_once_unasked(cv, noise):
+    X, y, _ = visits(175, noise=noise)
+    model = SensitivityThresholdClassifier(FirstColumn(), cv=cv, random_state=0)
+    trained = np.bincount(model.fit(X, y).estimator_.seen_[:, 1].astype(int), None, 350)
+    assert set(trained) == {0, 4}
+    assert model.n_positives_ == pytest.approx(np.sum(trained[:175] == 0), abs=1)
+
+
+def test_copies_do_not_make_up_for_too_few_patients_unless_groups_say_so():
+    X, y, _ = visits(50, noise=0)
+    model = SensitivityThresholdClassifier(FirstColumn())
+    with pytest.raises(ValueError, match=r"25 of 50 .* 200 rows hold look-alikes"):
+        model.fit(X, y)
+    assert model.fit(X, y, groups=np.arange(len(y))).n_positives_ > 59
+
+
+def test_a_few_equal_rows_cause_no_refusal():
+    X, y, _ = visits(118, rows_each=1)
+    X[:3] = X[3:6]
+    assert SensitivityThresholdClassifier(FirstColumn()).fit(X, y).n_positives_ == 59
+
+
+def test_one_against_the_rest_keeps_the_threshold():
+    X, y, _ = study(150)
+    model = SensitivityThresholdClassifier(LogisticRegression(), random_state=0)
+    wrapped = OneVsRestClassifier(model).fit(X[:, :1], y).predict(X[:, :1])
+    assert_array_equal(wrapped, model.fit(X[:, :1], y).predict(X[:, :1]))
+    assert (wrapped != model.estimator_.predict(X[:, :1])).any()
+
+
+def test_a_precomputed_kernel_gives_the_same_model():
+    X, y, _ = visits(150, rows_each=1)
+    X = X[:, 2:] + 0.5 * y[:, None]
+    linear, kernel = (
+        SensitivityThresholdClassifier(SVC(kernel=name), random_state=0).fit(data, y)
+        for name, data in [("linear", X), ("precomputed", X @ X.T)]
+    )
+    found = pickle.loads(pickle.dumps(kernel)).decision_function(X[:9] @ X.T)
+    assert found == pytest.approx(linear.decision_function(X[:9]), abs=1e-2)
+    with pytest.raises(ValueError, match="expecting 300 features"):
+        kernel.predict(X)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [pl.DataFrame, lambda X: pa.table(list(X.T), ["a", "b", "c"]), sparse.coo_matrix],
+)
+def test_other_tables_and_plain_lists_of_rows_give_the_same_threshold(convert):
+    X, y, _ = study(150)
+    cv = [(list(range(0, 300, 2)), list(range(1, 300, 2)))]
+    model = SensitivityThresholdClassifier(LogisticRegression(tol=1e-10), cv=cv)
+    expected = model.fit(X / 100, y).threshold_
+    assert model.fit(convert(X / 100), y).threshold_ == pytest.approx(expected, 1e-4)

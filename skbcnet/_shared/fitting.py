@@ -5,14 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_array, get_tags
-from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
-from sklearn.utils.validation import has_fit_parameter
 
-from skbcnet._shared.splits import takes_groups
+from skbcnet._shared.carrying import fit_with
 
 
 def take_rows(X: Any, rows: NDArray) -> Any:
@@ -41,33 +37,5 @@ def fit_on_rows(
         for name, values in metadata.items()
         if values is not None
     }
-    if get_config()["enable_metadata_routing"]:
-        fit_to_fit = MethodMapping().add(caller="fit", callee="fit")
-        router = MetadataRouter(type(estimator).__name__)
-        router.add(estimator=estimator, method_mapping=fit_to_fit)
-        params = router.route_params(caller="fit", params=given).estimator.fit
-    else:
-        params = {
-            keyword: values
-            for name, values in given.items()
-            for keyword in _keywords(estimator, name)
-        }
-    return clone(estimator).fit(
-        model_input(estimator, X, rows, rows), y[rows], **params
-    )
-
-
-def _keywords(estimator: Any, name: str) -> set[str]:
-    """Spell `name` as `fit` expects it when metadata routing is off."""
-    if isinstance(estimator, Pipeline):
-        step, last = estimator.steps[-1]
-        return {f"{step}__{keyword}" for keyword in _keywords(last, name)}
-    if has_fit_parameter(estimator, name):
-        return {name}
-    if hasattr(estimator, "refit") and hasattr(estimator, "cv"):
-        # A search keeps plain `groups` for its splitter and passes the rest on.
-        inner = _keywords(estimator.estimator, name) - {"groups"}
-        splits_by_group = name == "groups" and takes_groups(estimator.cv)
-        return inner | {name} if splits_by_group else inner
-    # Weights go even where no signature names them, so as never to be lost quietly.
-    return set() if name == "groups" else {name}
+    X = model_input(estimator, X, rows, rows)
+    return fit_with(clone(estimator), X, y[rows], given)

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skbcnet._shared.chunks import chunks
-from skbcnet._shared.near_rows import evenly, near_groups, row_keys
+from skbcnet._shared.near_rows import components, evenly, near_groups, row_keys
 
 # Fewer distinct rows than this do not show what chance looks like.
 _FEWEST_ROWS = 12
@@ -40,6 +40,16 @@ def look_alike_groups(Z: NDArray) -> NDArray:
         joined |= counts > 1
     joined &= np.bincount(near, counts)[near] <= _LARGEST_SHARE * len(Z)
     return pd.factorize(np.where(joined[distinct], -1 - near[distinct], alone))[0]
+
+
+def look_alikes_within(Z: NDArray, subset: NDArray) -> NDArray:
+    """Join also the rows that stand out as look-alikes only among a masked subset."""
+    groups = look_alike_groups(Z)
+    rows = np.flatnonzero(subset)
+    inner = look_alike_groups(Z[rows])
+    firsts = np.unique(inner, return_index=True)[1]
+    links = np.stack([groups[rows], groups[rows[firsts[inner]]]])
+    return components(links, groups.max() + 1)[groups]
 
 
 def _crowded_share(Z: NDArray, distinct: NDArray) -> float:

@@ -66,6 +66,12 @@ def row_keys(Z: NDArray) -> NDArray:
     return np.concatenate([np.einsum("ij,j", Z[at] - low, direction) for at in parts])
 
 
+def components(links: NDArray, size: int) -> NDArray:
+    """Number `size` items, alike for those that the columns of `links` connect."""
+    graph = coo_array((np.ones(links.shape[1]), links), (size, size))
+    return connected_components(graph, directed=False)[1]
+
+
 def near_groups(Z: NDArray, rows: NDArray) -> NDArray:
     """Number the groups among distinct `rows`, given in the order of their keys."""
     groups = np.arange(len(rows))
@@ -189,8 +195,7 @@ def _chance_limit(chance: NDArray, n_rows: int, odds: float) -> float:
 
 def _join(pairs: _Pairs, n_rows: int) -> NDArray:
     while True:
-        links = coo_array((np.ones(len(pairs.chance)), pairs.rows), (n_rows, n_rows))
-        groups = connected_components(links, directed=False)[1]
+        groups = components(pairs.rows, n_rows)
         in_chain = (np.bincount(groups) > _LARGEST)[groups[pairs.rows[0]]]
         if not in_chain.any():
             return groups

@@ -1,11 +1,12 @@
 """Splits that keep each patient on one side."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import PredefinedSplit, StratifiedShuffleSplit, check_cv
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from skbcnet._shared.patients import deal_folds, hold_out, patient_codes, rarest_classes
@@ -26,17 +27,36 @@ def patient_splits(
     patients = patient_codes(groups, len(y))
     if isinstance(cv, Integral):
         return _stratified_folds(int(cv), y, patients, rng)
-    splitter = check_cv(cv)
-    given = splitter.split(X, y, groups if takes_groups(splitter) else None)
-    rows = np.arange(len(y))  # Lists, masks and negative positions all index this.
-    splits = [(rows[train,], rows[test,]) for train, test in given]
-    for train, test in splits:
-        if shared := len(np.intersect1d(patients[train], patients[test])):
-            raise ValueError(
-                f"cv puts {shared} patient(s) in both the training and the test rows. "
-                "Give a number of folds, or a splitter such as StratifiedGroupKFold."
-            )
-    return splits
+    return _unparted(_listed(check_cv(cv), X, y, groups), patients)
+
+
+def inner_splits(cv: Any, X: Any, y: Any, groups: NDArray, seed: Any) -> Any:
+    """Make the `cv` of a search, a calibration or the like keep patients whole."""
+    y = np.asarray(y)
+    patients = patient_codes(groups, len(y))
+    if patients.max() + 1 == len(y) and not takes_groups(cv):
+        return cv
+    if isinstance(cv, float):
+        cv = StratifiedShuffleSplit(1, test_size=cv, random_state=seed)
+    names_rows = isinstance(cv, Iterable | PredefinedSplit)
+    splitter = check_cv(cv, y, classifier=True)
+    if names_rows or takes_groups(cv):
+        return _unparted(_listed(splitter, X, y, groups), patients)
+    # The splitter deals out patients as it would have dealt out rows.
+    strata = rarest_classes(np.unique(y, return_inverse=True)[1], patients)
+    return [
+        (_rows_of(train, patients), _rows_of(test, patients))
+        for train, test in splitter.split(strata[:, None], strata)
+    ]
+
+
+def made_whole(split: Split, patients: NDArray, rng: np.random.Generator) -> Split:
+    """Move each patient's rows to the side of one of them, drawn at random."""
+    if patients.max() + 1 == len(patients):
+        return split
+    shuffled = rng.permutation(len(patients))
+    drawn = shuffled[np.unique(patients[shuffled], return_index=True)[1]]
+    return _rows_of(split[0], drawn[patients]), _rows_of(split[1], drawn[patients])
 
 
 def stratified_holdout(
@@ -46,6 +66,26 @@ def stratified_holdout(
     diseased = np.bincount(patients, positive) > 0
     held = hold_out(diseased.astype(int), share, rng)
     return np.flatnonzero(~held[patients]), np.flatnonzero(held[patients])
+
+
+def _rows_of(chosen: NDArray, patients: NDArray) -> NDArray:
+    return np.flatnonzero(np.isin(patients, chosen))
+
+
+def _listed(splitter: Any, X: Any, y: NDArray, groups: Any) -> list[Split]:
+    given = splitter.split(X, y, groups if takes_groups(splitter) else None)
+    rows = np.arange(len(y))  # Lists, masks and negative positions all index this.
+    return [(rows[train,], rows[test,]) for train, test in given]
+
+
+def _unparted(splits: list[Split], patients: NDArray) -> list[Split]:
+    for train, test in splits:
+        if shared := len(np.intersect1d(patients[train], patients[test])):
+            raise ValueError(
+                f"cv puts {shared} patient(s) in both the training and the test rows. "
+                "Give a number of folds, or a splitter such as StratifiedGroupKFold."
+            )
+    return splits
 
 
 def _stratified_folds(
