@@ -20,6 +20,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from skbcnet import ScratchNetClassifier, SensitivityThresholdClassifier
 from skbcnet._shared.any_rows import as_numbers
+from skbcnet._shared.labelled_look_alikes import labelled_look_alikes
 from skbcnet._shared.look_alikes import look_alike_groups
 
 SEPARATION = 3  # Between the classes' means, in standard deviations: an AUC of 0.983.
@@ -77,7 +78,7 @@ def summarise(study, setting, n_studies):
     return dict(zip(["promise kept", "sensitivity", "specificity"], rates, strict=True))
 
 
-def exact(n_studies=1000):
+def exact(n_studies=600):
     rows = {str(row): summarise(exact_study, row, n_studies) for row in EXACT}
     title = "Positives, rows each, features, noise, confidence, groups"
     show(title, pd.DataFrame(rows).T, 1)
@@ -85,7 +86,7 @@ def exact(n_studies=1000):
     print(f"Best possible specificity at 95% sensitivity: {100 * best:.1f}")
 
 
-def memory(n_studies=40):
+def memory(n_studies=60):
     models = {
         "network": ScratchNetClassifier(random_state=0),
         "neighbours": KNeighborsClassifier(50, weights="distance"),
@@ -93,7 +94,7 @@ def memory(n_studies=40):
     rows = {
         (name, *setting): summarise(memory_study, (model, *setting), n_studies)
         for name, model in models.items()
-        for setting in [(20, True), (20, False), (10, False), (5, False)]
+        for setting in [(20, True), (20, False), (10, False), (6, False), (5, False)]
     }
     show("Model, features, groups", pd.DataFrame(rows).T, 1)
 
@@ -101,11 +102,15 @@ def memory(n_studies=40):
 def tables():
     folder, rows = Path(os.environ["SKBCNET_TEST_DATA"]), {}
     for path in sorted([*folder.glob("clinical/*.csv"), *folder.glob("tabular/*.csv")]):
-        table = pd.read_csv(path).drop(columns=["target", "patient"], errors="ignore")
+        table = pd.read_csv(path).drop(columns="patient", errors="ignore")
+        target = table.pop("target")
+        Z, positive = as_numbers(table), (target != target.mode()[0]).to_numpy()
         rows[path.stem] = {
             "rows": len(table),
             "distinct rows": len(table.drop_duplicates()),
-            "patients found": look_alike_groups(as_numbers(table)).max() + 1,
+            "patients": look_alike_groups(Z).max() + 1,
+            "positive rows": positive.sum(),
+            "positive patients": len(set(labelled_look_alikes(Z, positive)[positive])),
         }
     show("Ordinary tables", pd.DataFrame(rows).T)
 

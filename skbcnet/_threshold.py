@@ -19,8 +19,8 @@ from sklearn.utils.validation import check_is_fitted
 from skbcnet._shared.any_rows import as_numbers
 from skbcnet._shared.checks import Seed, check_number, make_rng
 from skbcnet._shared.fitting import fit_on_rows, take_rows
+from skbcnet._shared.labelled_look_alikes import labelled_look_alikes
 from skbcnet._shared.labels import check_labels, positive_index
-from skbcnet._shared.look_alikes import look_alikes_within
 from skbcnet._shared.nesting import own_pos_label
 from skbcnet._shared.patients import patient_codes
 from skbcnet._shared.splits import Split, made_whole, patient_splits, stratified_holdout
@@ -29,7 +29,7 @@ from skbcnet._shared.weights import check_sample_weight
 
 # The share of patients held out by default; the rest are needed for training.
 _USUAL_SHARE, _LARGEST_SHARE = Fraction(1, 3), Fraction(1, 2)
-# Look-alikes that cost no more than this share of the positives may be coincidence.
+# Look-alikes that cost no more than this share of the rows may be coincidence.
 _COINCIDENCE = 0.1
 # The last digits of a score depend on the batch it is in: by up to this many steps of
 # its floating-point type.
@@ -190,8 +190,9 @@ class SensitivityThresholdClassifier(
         if not isinstance(model, FrozenEstimator):
             if get_tags(model).input_tags.pairwise:
                 columns = train, len(y)
+            known = patients if groups is None and _are_many(patients) else groups
             given = None if sample_weight is None else weights
-            model = fit_on_rows(model, X, y, train, groups=groups, sample_weight=given)
+            model = fit_on_rows(model, X, y, train, groups=known, sample_weight=given)
         if model.classes_.tolist() != classes.tolist():
             raise ValueError(
                 f"The estimator was trained on the classes {model.classes_.tolist()}, "
@@ -294,11 +295,10 @@ class SensitivityThresholdClassifier(
     ) -> tuple[NDArray, NDArray, NDArray]:
         """Return each row's patient, the training rows and the held-out rows."""
         if groups is None:
-            patients = look_alikes_within(as_numbers(X), positive)
+            patients = labelled_look_alikes(as_numbers(X), positive)
             train, held_out = self._split(X, y, None, positive, patients)
             is_enough = _count(patients[held_out[positive[held_out]]]) >= needed
-            are_many = _count(patients[positive]) < (1 - _COINCIDENCE) * positive.sum()
-            if is_enough or are_many:
+            if is_enough or _are_many(patients[positive]):
                 return patients, train, held_out
         patients = patient_codes(groups, len(y))
         return patients, *self._split(X, y, groups, positive, patients)
@@ -372,6 +372,10 @@ def _positives_needed(sensitivity: float, confidence: float | None) -> int:
 
 def _count(patients: NDArray) -> int:
     return len(np.unique(patients))
+
+
+def _are_many(look_alikes: NDArray) -> bool:
+    return _count(look_alikes) < (1 - _COINCIDENCE) * len(look_alikes)
 
 
 def _trained_columns(X: Any, columns: tuple[NDArray, int] | None) -> Any:

@@ -14,6 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
@@ -267,6 +268,13 @@ def test_look_alikes_stay_on_one_side_and_count_once_unasked(cv, noise):
     trained = np.bincount(model.fit(X, y).estimator_.seen_[:, 1].astype(int), None, 350)
     assert set(trained) == {0, 4}
     assert model.n_positives_ == pytest.approx(np.sum(trained[:175] == 0), abs=1)
+
+
+def test_look_alikes_are_kept_together_in_an_inner_search_too():
+    X, y, _ = visits(175)
+    search = GridSearchCV(KNeighborsClassifier(1), {}, cv=3)
+    model = SensitivityThresholdClassifier(search, random_state=0).fit(X[:, 2:], y)
+    assert model.estimator_.best_score_ < 0.65  # The labels are noise.
 
 
 def test_copies_do_not_make_up_for_too_few_patients_unless_groups_say_so():

@@ -11,6 +11,8 @@ from scipy.sparse import csr_array, issparse
 
 # A sparse table or a picture is cut down to about this many columns.
 _WIDEST = 512
+# A long sparse table is cut down further, to so many cells, but keeps so many columns.
+_MOST_CELLS, _NARROWEST = 2**24, 32
 
 
 def as_numbers(X: Any) -> NDArray:
@@ -21,20 +23,26 @@ def as_numbers(X: Any) -> NDArray:
         columns = X.columns
     elif hasattr(X, "iter_columns"):  # polars
         columns = X.iter_columns()
-    elif isinstance(X, pd.DataFrame):
+    elif isinstance(X, pd.DataFrame) and not all(map(_is_plain, X.dtypes)):
         columns = (column for _, column in X.items())
     elif _is_list_of_objects(X):
         return _identities(X)
     else:
         array = np.asarray(X)
+        if array.dtype.names:
+            return as_numbers(pd.DataFrame(array))
         if array.ndim > 2:
             return _sampled_pixels(array)
         array = array.reshape(len(array), -1)
-        if array.dtype.kind in "biuf" and np.isfinite(array).all():
+        if _is_plain(array.dtype) and np.isfinite(array).all():
             return array
         columns = array.T
     numbers = [_column_numbers(column) for column in columns]
     return np.reshape(numbers, (len(numbers), len(X))).T
+
+
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
 
 
 def _is_list_of_objects(X: Any) -> bool:
@@ -63,10 +71,14 @@ def _name(item: Any) -> str:
     return f"object {id(item)}"
 
 
+def _text(cell: Any) -> str:
+    return content_hash(cell) if isinstance(cell, np.ndarray) else str(cell)
+
+
 def _sampled_pixels(stack: NDArray) -> NDArray:
     size = stack[0].size
     places = np.random.default_rng(0).choice(size, min(size, _WIDEST), replace=False)
-    return np.nan_to_num(stack.reshape(-1, size)[:, places], posinf=0, neginf=0)
+    return as_numbers(stack.reshape(-1, size)[:, places])
 
 
 def _folded(X: csr_array) -> NDArray:
@@ -74,13 +86,16 @@ def _folded(X: csr_array) -> NDArray:
     values = np.nan_to_num(X.data, posinf=0, neginf=0)
     largest = np.full(X.shape[1], np.finfo(float).tiny)
     np.maximum.at(largest, X.indices, np.abs(values))
-    parts = values / largest[X.indices], X.indices % _WIDEST, X.indptr
-    return csr_array(parts, (X.shape[0], min(X.shape[1], _WIDEST))).toarray()
+    width = min(max(_MOST_CELLS // X.shape[0], _NARROWEST), _WIDEST, X.shape[1])
+    parts = values / largest[X.indices], X.indices % width, X.indptr
+    return csr_array(parts, (X.shape[0], width)).toarray()
 
 
 def _column_numbers(column: Any) -> NDArray:
     """Read a column as numbers if most of its cells are, and else as categories."""
     cells = pd.Series(np.asarray(column))
+    if cells.dtype.kind in "Oc":
+        cells = cells.dropna().map(_text).reindex(cells.index)
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
     known = np.isfinite(numbers)
     if 2 * known.sum() > cells.count():

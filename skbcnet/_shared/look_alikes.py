@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skbcnet._shared.chunks import chunks
-from skbcnet._shared.near_rows import components, evenly, near_groups, row_keys
+from skbcnet._shared.near_rows import evenly, near_groups, row_keys
 
 # Fewer distinct rows than this do not show what chance looks like.
 _FEWEST_ROWS = 12
@@ -29,9 +29,7 @@ def look_alike_groups(Z: NDArray) -> NDArray:
     alone = np.arange(len(Z))
     if len(Z) < _FEWEST_ROWS or not Z.shape[1]:
         return alone
-    _, firsts, distinct, counts = np.unique(
-        row_keys(Z), return_index=True, return_inverse=True, return_counts=True
-    )
+    firsts, distinct, counts = distinct_rows(Z)
     if len(firsts) < _FEWEST_ROWS:
         return alone
     near = near_groups(Z, firsts)
@@ -42,14 +40,12 @@ def look_alike_groups(Z: NDArray) -> NDArray:
     return pd.factorize(np.where(joined[distinct], -1 - near[distinct], alone))[0]
 
 
-def look_alikes_within(Z: NDArray, subset: NDArray) -> NDArray:
-    """Join also the rows that stand out as look-alikes only among a masked subset."""
-    groups = look_alike_groups(Z)
-    rows = np.flatnonzero(subset)
-    inner = look_alike_groups(Z[rows])
-    firsts = np.unique(inner, return_index=True)[1]
-    links = np.stack([groups[rows], groups[rows[firsts[inner]]]])
-    return components(links, groups.max() + 1)[groups]
+def distinct_rows(Z: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """Return one of each different row, which of these each row is, and how many."""
+    keys = row_keys(Z)
+    return np.unique(keys, return_index=True, return_inverse=True, return_counts=True)[
+        1:
+    ]
 
 
 def _crowded_share(Z: NDArray, distinct: NDArray) -> float:

@@ -34,7 +34,7 @@ _LEAST_GAIN, _MOST_PASSES = 0.01, 12
 _LARGEST = 64
 
 
-class _Table(NamedTuple):
+class Table(NamedTuple):
     measures: NDArray  # (rows, columns): the continuous columns, on one scale
     filled: NDArray  # (rows,): the share of the measures that hold a filler
     blur: float  # the squared distance that their rounding hides
@@ -55,14 +55,14 @@ def evenly(values: NDArray, most: int) -> NDArray:
     return values[:: -(-len(values) // most)]
 
 
-def row_keys(Z: NDArray) -> NDArray:
-    """A number for each row: equal for equal rows, in an order that ignores units."""
+def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
+    """Number the rows: equal where the masked columns are, whatever their units."""
     low = Z.min(axis=0).astype(float)
     span = Z.max(axis=0) - low
     direction = np.cos(1 + np.arange(Z.shape[1]))  # No two stand in a simple ratio.
-    direction /= np.where(span > 0, span, np.inf)
+    direction /= np.where(columns & (span > 0), span, np.inf)
     # Not a matrix product, which rounds a row differently by its position.
-    parts = chunks(len(Z), max(Z.shape[1], 1))
+    parts = chunks(*Z.shape)
     return np.concatenate([np.einsum("ij,j", Z[at] - low, direction) for at in parts])
 
 
@@ -75,7 +75,7 @@ def components(links: NDArray, size: int) -> NDArray:
 def near_groups(Z: NDArray, rows: NDArray) -> NDArray:
     """Number the groups among distinct `rows`, given in the order of their keys."""
     groups = np.arange(len(rows))
-    table = _describe(Z, rows)
+    table = describe(Z, rows)
     if table is None:
         return groups
     rng = np.random.default_rng(0)
@@ -102,7 +102,7 @@ def near_groups(Z: NDArray, rows: NDArray) -> NDArray:
     return groups
 
 
-def _describe(Z: NDArray, rows: NDArray) -> _Table | None:
+def describe(Z: NDArray, rows: NDArray) -> Table | None:
     """Part measurements from categories, whose rows are close by chance alone."""
     sample = np.sort(Z[evenly(rows, _BLOCK)].T.astype(float, order="C"))
     size = sample.shape[1]
@@ -128,10 +128,10 @@ def _describe(Z: NDArray, rows: NDArray) -> _Table | None:
         scaled = (values - centre) / scale
         # Squashed, so that no wild cell outweighs the rest of its row.
         measures[part] = np.tanh(scaled.clip(-9, 9).astype(np.float32))
-    keys = row_keys(Z.compress(~is_measure, axis=1))[rows]
+    keys = np.zeros(len(rows)) if is_measure.all() else row_keys(Z, ~is_measure)[rows]
     _, cells, counts = np.unique(keys, return_inverse=True, return_counts=True)
     shares = (counts[cells] - 1) / (len(rows) - 1)
-    return _Table(measures, filled, np.sum(ties[is_measure] ** 2), cells, shares)
+    return Table(measures, filled, np.sum(ties[is_measure] ** 2), cells, shares)
 
 
 def _blocks(points: NDArray, rng: np.random.Generator) -> list[NDArray]:
@@ -144,12 +144,12 @@ def _blocks(points: NDArray, rng: np.random.Generator) -> list[NDArray]:
     return parts
 
 
-def _close_pairs(table: _Table, rng: np.random.Generator, limit: float) -> _Pairs:
+def _close_pairs(table: Table, rng: np.random.Generator, limit: float) -> _Pairs:
     found = [_block_pairs(table, rows, limit) for rows in _blocks(table.measures, rng)]
     return _Pairs(*map(np.hstack, zip(*found, strict=True)))
 
 
-def _block_pairs(table: _Table, rows: NDArray, limit: float) -> _Pairs:
+def _block_pairs(table: Table, rows: NDArray, limit: float) -> _Pairs:
     """List a block's pairs with a chance up to `limit`. Distances are squared."""
     points = table.measures[rows]
     points -= points.mean(axis=0)

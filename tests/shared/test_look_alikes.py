@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from skbcnet._shared.any_rows import as_numbers
+from skbcnet._shared.labelled_look_alikes import labelled_look_alikes
 from skbcnet._shared.look_alikes import look_alike_groups
 
 
@@ -71,6 +72,26 @@ def test_real_tables_keep_their_patients(data_dir):
         table = pd.read_csv(path).drop(columns=["target", "patient"], errors="ignore")
         groups = look_alike_groups(as_numbers(table))
         assert groups.max() + 1 >= 0.98 * len(table.drop_duplicates()), path.name
+
+
+def test_labels_reveal_the_patients_of_a_narrow_table():
+    Z, patients = visits(350, 4, 7, 0.3)
+    assert adjusted_rand_score(patients, look_alike_groups(Z)) < 0.1
+    groups = labelled_look_alikes(Z, patients % 2 == 1)
+    assert adjusted_rand_score(patients, groups) > 0.6
+
+
+def test_labels_that_follow_the_columns_join_nobody():
+    Z, _ = visits(1400, 1, 7, 0)
+    for positive in (Z.sum(axis=1) > 0, Z[:, :3].prod(axis=1) > 0):
+        assert_array_equal(labelled_look_alikes(Z, positive), np.arange(1400))
+
+
+def test_an_oversampled_class_is_seen_among_many_ordinary_rows():
+    Z, patients = visits(2000, [4] * 100 + [1] * 1900, 12, 0.25)
+    positive = patients < 100
+    groups = labelled_look_alikes(Z, positive)
+    assert adjusted_rand_score(patients[positive], groups[positive]) > 0.8
 
 
 def clinic_table(Z, patients):
