@@ -2,20 +2,19 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, Self
 
-import cloudpickle
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skbcnet._networks import BaseClassifier
+from skbcnet._own_keras.code import Unloaded, dump_code, load_code
+from skbcnet._own_keras.routes import check_routes, is_routed
 from skbcnet._shared.checks import check_number, make_rng
 from skbcnet._shared.keras_startup import start_keras
 
-_ROUTES = ("model", "optimizer", "loss", "metrics", "callbacks", "compile", "fit")
-# What may hold the user's own functions and classes.
+# What may, like any routed parameter, hold the user's own functions and classes.
 _CODE = ("model", "optimizer", "loss", "metrics", "callbacks")
 
 
@@ -37,7 +36,8 @@ class SciKerasClassifier(BaseClassifier, public=True):
     loss : str, class, callable or keras.losses.Loss, default=None
         For a model that is not compiled. None is the cross-entropy of its outputs.
     metrics : list, default=None
-        For a model that is not compiled; they appear in `history_`.
+        For a model that is not compiled; they appear in `history_`. With two classes,
+        `AUC`, `Precision` and their kin describe the second of `classes_`.
     callbacks : list or dict of keras.callbacks.Callback, default=None
         Each fit works on its own copies.
     epochs : int, default=50
@@ -146,7 +146,7 @@ class SciKerasClassifier(BaseClassifier, public=True):
         self
             The estimator.
         """
-        routed = {k: v for k, v in params.items() if _is_routed(k) or k in self._routed}
+        routed = {k: v for k, v in params.items() if is_routed(k) or k in self._routed}
         self._routed = self._routed | routed
         return super().set_params(**{k: params[k] for k in params if k not in routed})
 
@@ -195,18 +195,25 @@ class SciKerasClassifier(BaseClassifier, public=True):
             self.model_, self.history_, self._gives_logits_ = train(
                 params, sample, validation, self.classes_, rng
             )
-            self._row_shape_ = sample.X.shape[1:]
+            X = sample.X
+            self._row_shape_ = X.shape[1:]
+            # For storage: how to build the model again, and where to check it.
+            needed = params | {"callbacks": None}
+            self._recipe_ = needed, X.shape, X.dtype.str, self.classes_
+            self._range_ = _usual_range(X)
             self.n_iter_ = len(self.history_["loss"])
-            self._log_proba(sample.X[:32])  # outputs that are no probabilities fail now
+            self._log_proba(X[:32])  # outputs that are no probabilities fail now
         return self
 
     def _scikeras_params(self) -> dict[str, Any]:
-        for name in self._routed:
-            if not _is_routed(name):
-                raise ValueError(
-                    f"{name} is not a parameter of SciKerasClassifier. To pass it to "
-                    f"the model function, name it model__{name}."
-                )
+        given = self.get_params()
+        if lost := [name for name in given if isinstance(given[name], Unloaded)]:
+            raise ValueError(
+                f"The values of {lost} could not be loaded with this model: they hold "
+                "code from another Python version or a missing module. Set them again "
+                "with set_params before a new fit."
+            )
+        check_routes(self._routed, given)
         if not callable(self.model) or hasattr(self.model, "weights"):
             raise ValueError(
                 "model must be a function that returns a new keras.Model, so that no "
@@ -222,7 +229,8 @@ class SciKerasClassifier(BaseClassifier, public=True):
         }
 
     def _log_proba(self, X: np.ndarray) -> np.ndarray:
-        from skbcnet._own_keras.training import log_probabilities
+        start_keras()
+        from skbcnet._own_keras.outputs import log_probabilities
 
         if X.shape[1:] != self._row_shape_:
             raise ValueError(
@@ -232,37 +240,64 @@ class SciKerasClassifier(BaseClassifier, public=True):
         return log_probabilities(self.model_, X, self._gives_logits_)
 
     def __getstate__(self) -> dict[str, Any]:
-        # By value where need be, as another process lacks this one's `__main__`.
-        state = super().__getstate__() | {"python": tuple(sys.version_info[:2])}
-        state |= {name: cloudpickle.dumps(state[name]) for name in _CODE}
+        state = super().__getstate__()
+        state |= {name: dump_code(state[name]) for name in _CODE}
+        state["_routed"] = {name: dump_code(v) for name, v in self._routed.items()}
         if "model_" in state:
-            from skbcnet._own_keras.training import pack_model
+            from skbcnet._own_keras.storage import pack
 
-            state["model_"], classes = pack_model(self.model_)
-            state["layer_classes"] = cloudpickle.dumps(classes)
+            state["_recipe_"] = dump_code(self._recipe_)
+            state["model_"] = pack(self.model_, self._rebuild, self._probe())
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        stored = self.__dict__
-        python = stored.pop("python")
-        stored |= {name: _load_code(stored[name], python) for name in _CODE}
-        if "model_" in stored:
+        if "model_" in state:
             start_keras()
-            from skbcnet._own_keras.training import unpack_model
+        super().__setstate__(state)
+        self.__dict__ |= {name: load_code(getattr(self, name)) for name in _CODE}
+        self._routed = {name: load_code(v) for name, v in self._routed.items()}
+        if "model_" in state:
+            from skbcnet._own_keras.storage import unpack
 
-            classes = _load_code(stored.pop("layer_classes"), python)
-            self.model_ = unpack_model(self.model_, classes)
+            self._recipe_ = load_code(self.__dict__["_recipe_"])
+            self.model_ = unpack(self.model_, self._rebuild, self._probe())
+
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        super()._migrate(state, version)
+        python = state.pop("python")
+        state |= {name: (python, state[name]) for name in _CODE}
+        state["_routed"] = {name: dump_code(v) for name, v in state["_routed"].items()}
+        if "model_" in state:
+            state["model_"] = {
+                "name": "model.keras",
+                "file": state["model_"],
+                "classes": (python, state.pop("layer_classes")),
+                "outputs": None,
+                "safe": python != sys.version_info[:2],
+            }
+            # The function may have been replaced since the fit, but `pack` checks it.
+            params = {name: load_code(state[name]) for name in _CODE}
+            params |= {name: load_code(v) for name, v in state["_routed"].items()}
+            shape = (2, *state["_row_shape_"])
+            state["_recipe_"] = dump_code((params, shape, "f4", state["classes_"]))
+            state["_range_"] = np.array([[0.0], [1.0]])
+
+    def _rebuild(self) -> Any:
+        from skbcnet._own_keras.training import build
+
+        recipe: Any = self._recipe_
+        if isinstance(recipe, Unloaded) or isinstance(recipe[0]["model"], Unloaded):
+            raise ValueError("The model function could not be loaded.")
+        return build(*recipe)
+
+    def _probe(self) -> np.ndarray:
+        """Made-up rows in the usual range of the training data, the same each time."""
+        shares = np.random.RandomState(0).uniform(size=(8, *self._row_shape_))
+        low, high = self._range_
+        return (low + shares * (high - low)).astype(np.float32)
 
 
-def _is_routed(name: str) -> bool:
-    return name.startswith(tuple(f"{route}__" for route in _ROUTES))
-
-
-def _load_code(pickled: bytes, python: tuple[int, int]) -> Any:
-    """The stored object, or None where it cannot run here; prediction needs none."""
-    holds_bytecode = b"cloudpickle" in pickled
-    if python == sys.version_info[:2] or not holds_bytecode:
-        with suppress(ImportError, AttributeError):
-            return cloudpickle.loads(pickled)
-    return None
+def _usual_range(X: np.ndarray) -> np.ndarray:
+    """Each feature's quartiles. Far outside them, any two models may say 0 or 1."""
+    some = X[:: 1 + X.size // 100_000]
+    return np.quantile(some, [0.25, 0.75], axis=tuple(range(X.ndim - 1)))

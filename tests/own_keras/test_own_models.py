@@ -5,19 +5,11 @@ import pickle
 import numpy as np
 import pytest
 from keras_models import QUICK, dense
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
 from skbcnet import SciKerasClassifier
-from skbcnet._shared.keras_startup import start_keras
-
-
-@pytest.fixture
-def keras():
-    start_keras()
-    import keras
-
-    return keras
 
 
 def test_routed_parameters_are_searched(wdbc):
@@ -91,7 +83,12 @@ def test_images_and_own_layers_survive_pickling(keras):
     [
         ({"units": 3}, "model__units"),
         ({"model__outputs": 3}, "2 classes"),
-        ({"model__activation": "relu"}, "not probabilities"),
+        ({"model__activation": "softplus"}, "not probabilities"),
+        ({"fit__validation_data": ([[0]], [0])}, "X_val="),
+        ({"fit__batch_size": 8}, "Set batch_size"),
+        ({"fit__initial_epoch": 3}, "fit__ takes only"),
+        ({"callbacks__0__patience": 3}, "matches nothing in callbacks"),
+        ({"loss": lambda y, p: y[:, :, 0]}, "loss=.* cannot take 2 units"),
         ({"epochs": 0}, "epochs"),
         ({"validation_split": 1.5}, "validation_split"),
     ],
@@ -104,3 +101,106 @@ def test_mistakes_are_named(wdbc, params, message):
 def test_a_built_model_is_refused(keras, wdbc):
     with pytest.raises(ValueError, match="function that returns a new"):
         SciKerasClassifier(keras.Sequential([keras.layers.Dense(1)])).fit(*wdbc)
+
+
+@pytest.mark.filterwarnings("ignore:.*from_logits=True")
+@pytest.mark.parametrize(
+    ("outputs", "activation", "loss"),
+    [(1, "sigmoid", "BinaryCrossentropy"), (2, "softmax", "CategoricalCrossentropy")],
+)
+def test_activated_outputs_are_never_activated_again(
+    keras, wdbc, outputs, activation, loss
+):
+    def build(meta, hidden_from_keras=False):
+        model = dense(meta, outputs=outputs, activation=activation)
+        if hidden_from_keras:
+            model.add(keras.layers.Lambda(lambda p: p * 1))
+        return model
+
+    loss = getattr(keras.losses, loss)(from_logits=True)
+    net = SciKerasClassifier(build, loss=loss, random_state=0, **QUICK)
+    if keras.backend.backend() == "tensorflow":
+        p = net.fit(*wdbc).predict_proba(wdbc[0])
+        assert_allclose(p[:, 1], np.asarray(net.model_(wdbc[0]))[:, -1], atol=1e-6)
+        assert net.score(*wdbc) > 0.9
+        net.set_params(model__hidden_from_keras=True)
+    with pytest.raises(ValueError, match="Set from_logits=False"):
+        net.fit(*wdbc)
+
+
+@pytest.mark.filterwarnings("ignore:.*softmax over axis")
+def test_one_softmax_unit_is_refused_but_a_saturated_sigmoid_is_not(keras, wdbc):
+    with pytest.raises(ValueError, match="always 1"):
+        SciKerasClassifier(dense, model__outputs=1).fit(*wdbc)
+
+    def build():
+        high = keras.initializers.Constant(99)
+        return keras.Sequential(
+            [keras.layers.Dense(1, "sigmoid", bias_initializer=high)]
+        )
+
+    assert SciKerasClassifier(build, **QUICK | {"epochs": 1}).fit(*wdbc).n_iter_ == 1
+
+
+@pytest.mark.parametrize(
+    ("outputs", "activation", "loss"),
+    [
+        (1, "sigmoid", "BinaryCrossentropy"),
+        (1, None, "BinaryCrossentropy"),
+        (2, "softmax", "SparseCategoricalCrossentropy"),
+        (2, None, "CategoricalCrossentropy"),
+    ],
+)
+def test_metrics_agree_with_scikit_learn(keras, wdbc, outputs, activation, loss):
+    X, y = wdbc[0][:, :2], wdbc[1]
+    net = SciKerasClassifier(
+        dense,
+        model__outputs=outputs,
+        model__activation=activation,
+        loss=getattr(keras.losses, loss)(from_logits=not activation, name="renamed"),
+        metrics=[
+            "AUC",
+            "Precision",
+            keras.metrics.Recall(name="found_2"),
+            keras.metrics.F1Score(name="f1"),
+            keras.metrics.AUC(from_logits=not activation, name="again"),
+        ],
+        random_state=0,
+        **QUICK | {"epochs": 2, "compile__run_eagerly": outputs == 1 or not activation},
+    )
+    last = {k: v[-1] for k, v in net.fit(X, y, X_val=X, y_val=y).history_.items()}
+    calls, auc = net.predict(X), roc_auc_score(y, net.predict_proba(X)[:, 1])
+    assert_allclose([last["val_auc"], last["val_again"]], auc, atol=0.003)
+    assert_allclose(last["val_precision"], precision_score(y, calls), rtol=1e-5)
+    assert_allclose(last["val_found_2"], recall_score(y, calls), rtol=1e-5)
+    assert_allclose(last["val_f1"], f1_score(y, calls, average=None), rtol=1e-5)
+
+
+def test_metrics_that_the_function_compiled_are_named_if_they_do_not_fit(wdbc):
+    def build(meta):
+        model = dense(meta)
+        model.compile("adam", "sparse_categorical_crossentropy", metrics=["F1Score"])
+        return model
+
+    with pytest.raises(ValueError, match="metrics="):
+        SciKerasClassifier(build).fit(*wdbc)
+
+
+def test_any_callable_builds_the_model_and_any_class_is_a_loss(keras, wdbc):
+    class Study:
+        def build(self, meta, units):
+            return dense(meta, units)
+
+    class Scaled(keras.Loss):
+        def __init__(self, factor):
+            super().__init__()
+            self.factor = factor
+
+        def call(self, y, p):
+            return self.factor * keras.losses.sparse_categorical_crossentropy(y, p)
+
+    net = SciKerasClassifier(
+        Study().build, loss=Scaled(2), model__units=3, random_state=0, **QUICK
+    )
+    assert net.fit(*wdbc).score(*wdbc) > 0.9
+    assert net.model_.layers[1].units == 3
