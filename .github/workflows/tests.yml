@@ -18,12 +18,13 @@ jobs:
           - { python: "3.11", environments: "py311-oldest" }
           - { python: "3.12", environments: "py312" }
           - { python: "3.13", environments: "py313" }
-          - { python: "3.11", environments: "lint,types,docs,install" }
+          - { python: "3.12", environments: "jax" }
+          - { python: "3.11", environments: "lint,types,docs,install,platforms" }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the install check clones this checkout
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: pip install tox-uv
