@@ -2,6 +2,7 @@
 
 import os
 from importlib.metadata import version
+from importlib.util import find_spec
 
 import joblib
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from skbcnet import BreastCancerMLP, PGMImageVectorizer, ScratchNetClassifier, datasets
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+OLD_TENSORFLOW = find_spec("tensorflow") and version("tensorflow").startswith("2.19.")
 
 
 def test_a_fresh_process_predicts_the_same_without_heavy_libraries(tmp_path):
@@ -32,18 +34,78 @@ def test_a_fresh_process_predicts_the_same_without_heavy_libraries(tmp_path):
     assert run_script(tmp_path, code).stdout.strip() == "set()"
 
 
-def test_a_keras_fit_is_silent_and_leaves_scikeras_alone(tmp_path):
+def test_a_keras_fit_leaves_no_trace_and_a_fork_of_it_does_not_hang(tmp_path):
     code = """
-        import sys
-        from skbcnet import BreastCancerMLP
+        import multiprocessing, os, sys, warnings
+        from skbcnet import BreastCancerMLP, SciKerasClassifier
 
-        BreastCancerMLP(alpha=1.0).fit([[0], [1]], [0, 1])
-        assert "scikeras" not in sys.modules
+        def fit(net):
+            try:
+                net.fit([[0], [1]], [0, 1])
+            except RuntimeError as error:
+                print(error, flush=True)
+
+        found = dict(os.environ)
+        net = BreastCancerMLP(alpha=1.0).fit([[0], [1]], [0, 1])
+        assert os.environ == found and "scikeras" not in sys.modules
+
+        if "fork" in multiprocessing.get_all_start_methods():
+            warnings.filterwarnings("ignore", ".*fork")
+            for net in (net, SciKerasClassifier(print)):
+                Process = multiprocessing.get_context("fork").Process
+                child = Process(target=fit, args=[net], daemon=True)
+                child.start()
+                child.join(60)
     """
-    env = {k: v for k, v in os.environ.items() if k != "TF_CPP_MIN_LOG_LEVEL"}
-    noise = run_script(tmp_path, code, env).stderr
-    # Earlier releases log XLA's start whatever their log level.
-    assert noise == "" or version("tensorflow") < "2.22"
+    env = {k: v for k, v in os.environ.items() if not k.startswith("TF_")}
+    done = run_script(tmp_path, code, env | {"OMP_NUM_THREADS": "1"})
+    assert done.stdout.count("get_context('spawn')") == 2 * hasattr(os, "fork")
+    # TensorFlow 2.19 notes XLA's start, later and whatever its log level.
+    notes = ("I0000", "WARNING: All log messages") if OLD_TENSORFLOW else ()
+    assert [s for s in done.stderr.splitlines() if not s.startswith(notes)] == []
+
+
+def test_a_failed_start_of_cuda_is_shown(tmp_path):
+    (tmp_path / "keras.py").write_text(
+        "import os\n"
+        "os.write(2, b'E0 failed call to cuInit: UNKNOWN ERROR (303)\\n')\n"
+        "os.write(2, b'W0 computation placer already registered.\\n')\n"
+        "os.write(2, b'W0 Cannot dlopen some GPU libraries.\\n')\n"
+        "raise SystemExit"
+    )
+    code = "from skbcnet._shared.keras_startup import start_keras; start_keras()"
+    env = os.environ | {"CUDA_VISIBLE_DEVICES": "0", "TF_CPP_MIN_LOG_LEVEL": "1"}
+    assert run_script(tmp_path, code, env).stderr.splitlines() == [
+        "E0 failed call to cuInit: UNKNOWN ERROR (303)",
+        "W0 Cannot dlopen some GPU libraries.",
+    ]
+
+
+def test_without_tensorflow_numpy_works_and_keras_says_why_not(tmp_path):
+    code = """
+        import os, sys
+
+        class NotInstalled:
+            def find_spec(self, name, *_):
+                if name == "tensorflow":
+                    raise ModuleNotFoundError(name=name)
+
+        sys.meta_path.insert(0, NotInstalled())
+        from skbcnet import *
+
+        X, y = datasets.load_wdbc(return_X_y=True)
+        assert ScratchNetClassifier(random_state=0).fit(X, y).score(X, y) > 0.95
+        for backend in ("torch", "tensorflow"):
+            os.environ["KERAS_BACKEND"] = backend
+            for net in (BreastCancerMLP(), SciKerasClassifier(print)):
+                try:
+                    net.fit(X, y)
+                except (ImportError, RuntimeError) as error:
+                    print(error)
+    """
+    said = run_script(tmp_path, code).stdout
+    assert said.count("set to 'torch'. Set KERAS_BACKEND=tensorflow") == 2
+    assert said.count("no release for Intel Macs") == 2
 
 
 def test_parallel_searches_in_a_row_from_a_scripts_main(tmp_path):

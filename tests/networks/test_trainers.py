@@ -1,15 +1,12 @@
 """The two trainers against each other, and the compiled loop against Keras's `fit`."""
 
-import os
-
 import numpy as np
 import pytest
-from helpers import PLAIN, run_script
+from helpers import PLAIN
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skbcnet import BreastCancerMLP, ScratchNetClassifier
 from skbcnet._networks.training.batches import BatchMaker
-from skbcnet._shared.keras_startup import start_keras
 
 # Every optimiser, loss and activation, and every pair of them.
 CASES = [
@@ -156,21 +153,3 @@ def test_to_keras_saves_and_gives_the_same_probabilities(classes, tmp_path):
 
     model = keras.saving.load_model(tmp_path / "net.keras")
     assert_allclose(model.predict(X, verbose=0), net.predict_proba(X), atol=1e-4)
-
-
-def test_another_backend_gets_a_clear_message(wdbc, tmp_path, monkeypatch):
-    code = """
-        from skbcnet import BreastCancerMLP
-        try:
-            BreastCancerMLP().fit([[0], [1]], [0, 1])
-        except RuntimeError as error:
-            print(error)
-    """
-    assert (
-        "'jax'"
-        in run_script(tmp_path, code, os.environ | {"KERAS_BACKEND": "jax"}).stdout
-    )
-    start_keras()
-    monkeypatch.setattr("keras.backend.backend", lambda: "torch")
-    with pytest.raises(RuntimeError, match="KERAS_BACKEND=tensorflow"):
-        BreastCancerMLP().fit(*wdbc)

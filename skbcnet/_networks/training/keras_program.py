@@ -34,7 +34,8 @@ def compile_loop(
         arguments = [tf.compat.v1.placeholder(tf.int32, ()) for _ in range(3)]
         arguments += [tf.compat.v1.placeholder(tf.float32, shape) for shape in shapes]
         train = tf.function(network.train, jit_compile=True, autograph=False)
-        results = train(*arguments)
+        # Called directly, it would obey `tf.config.run_functions_eagerly`.
+        results = train.get_concrete_function(*arguments)(*arguments)
     session = tf.compat.v1.Session(graph=graph, config=_session_config())
     variables = [network.weights, *network.optimizer.variables]
     session.run([variable.value.initializer for variable in variables])
