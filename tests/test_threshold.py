@@ -12,7 +12,7 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -268,6 +268,16 @@ def test_look_alikes_stay_on_one_side_and_count_once_unasked(cv, noise):
     trained = np.bincount(model.fit(X, y).estimator_.seen_[:, 1].astype(int), None, 350)
     assert set(trained) == {0, 4}
     assert model.n_positives_ == pytest.approx(np.sum(trained[:175] == 0), abs=1)
+
+
+def test_the_promise_holds_where_only_the_outer_splitter_gets_groups():
+    X, y, patients = visits(175)
+    X = X[:, 2:] + 0.3 * y[:, None]
+    memory = KNeighborsClassifier(25, weights="distance")
+    model = SensitivityThresholdClassifier(memory, random_state=0)
+    cv = GroupKFold(5)
+    found = cross_val_score(model, X, y, groups=patients, cv=cv, scoring="recall")
+    assert found.mean() > 0.95
 
 
 def test_look_alikes_are_kept_together_in_an_inner_search_too():

@@ -35,8 +35,8 @@ def study_patients(groups: Any, n_rows: int) -> np.ndarray:
         raise ValueError(
             f"groups are patients, but these {n_rows} rows have only {count} "
             "different value(s) in groups. Give each row's patient, or leave groups "
-            "out if each patient has one row. For centres or subgroups, report on "
-            "each one's rows; to test on one centre at a time, give those splits as cv."
+            "out if each patient has one row. Give centres or subgroups as by=, to "
+            "report on each, or as centres=, to test on one at a time."
         )
     return codes
 
