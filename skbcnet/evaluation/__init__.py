@@ -1,10 +1,22 @@
-"""Diagnostic reports, with intervals that count patients."""
+"""Diagnostic reports and comparisons, with intervals that count patients."""
 
-from skbcnet.evaluation._cross_validation import cross_val_report
+from skbcnet.evaluation._cross_validation import cross_val_comparison, cross_val_report
+from skbcnet.evaluation._format import format_report
+from skbcnet.evaluation._report import comparison_report, diagnostic_report
 
+# isort: split
 # For the figures; not public.
-from skbcnet.evaluation._inputs import one_against_rest as one_against_rest
+from skbcnet.evaluation._calibration import calibration_band as calibration_band
+from skbcnet.evaluation._format import interval_text as interval_text
+from skbcnet.evaluation._inputs import check_predictions as check_predictions
+from skbcnet.evaluation._inputs import shared_pos_label as shared_pos_label
 from skbcnet.evaluation._proportions import proportion as proportion
-from skbcnet.evaluation._report import diagnostic_report
+from skbcnet.evaluation._study import Study as Study
 
-__all__ = ["cross_val_report", "diagnostic_report"]
+__all__ = [
+    "comparison_report",
+    "cross_val_comparison",
+    "cross_val_report",
+    "diagnostic_report",
+    "format_report",
+]

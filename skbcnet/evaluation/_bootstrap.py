@@ -1,18 +1,18 @@
-"""Ranking metrics and mean losses, with intervals from resampled patients.
+"""Mean losses, with intervals from resampled patients.
 
-A resample is a row of counts: how often each patient was drawn. The scores are then
-sorted once, and a whole block of resamples costs a few running sums.
+A resample is a row of counts: how often each patient was drawn. A block of resamples
+then serves all models and classes in one matrix product.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, stdtrit
 
+from skbcnet.evaluation._metric import Metric, count_patients
 from skbcnet.evaluation._proportions import Interval, wilson
 
-_BLOCK_CELLS = 2**16  # A block of this size stays in the processor's cache.
+_BLOCK_CELLS = 2**20
 
 
 def resampled_counts(
@@ -23,83 +23,60 @@ def resampled_counts(
     yield np.ones((1, n_patients))
     block = max(1, _BLOCK_CELLS // len(patients))
     for start in range(0, n_resamples, block):
-        size = min(block, n_resamples - start)
-        draws = rng.integers(n_patients, size=(size, n_patients))
-        draws += n_patients * np.arange(size)[:, None]
-        counts = np.bincount(draws.ravel(), minlength=draws.size)
-        yield counts.reshape(draws.shape).astype(float)
+        counts = np.empty((min(block, n_resamples - start), n_patients))
+        for row, draws in enumerate(rng.integers(n_patients, size=counts.shape)):
+            counts[row] = np.bincount(draws, minlength=n_patients)
+        yield counts
 
 
-class Ranking:
-    """The area under the ROC curve and the average precision."""
+class MeanLoss(Metric):
+    """The mean of a loss per row. Its interval needs `resample_losses` first."""
 
-    def __init__(self, truth: NDArray, scores: NDArray, patients: NDArray) -> None:
-        order = np.argsort(-scores, kind="stable")
-        positives, negatives = order[truth[order]], order[~truth[order]]
-        self.positives, self.negatives = patients[positives], patients[negatives]
-        # For each positive row, how many rows outscore it, or at least tie with it.
-        own, others = -scores[positives], -scores[negatives]
-        self.negatives_above = np.searchsorted(others, own, side="left")
-        self.negatives_level = np.searchsorted(others, own, side="right")
-        self.positives_level = np.searchsorted(own, own, side="right")
+    # Over each resample's patients: the sum of each of the `moments`.
+    sums: NDArray
 
-    def measure(self, counts: NDArray) -> NDArray:
-        """Give both metrics per resample; NaN for one that lacks a class."""
-        weights = counts.take(self.positives, axis=1)
-        true, false = _running(weights), _running(counts.take(self.negatives, axis=1))
-        found = true.take(self.positives_level, axis=1)
-        alarms = false.take(self.negatives_level, axis=1)
-        outranked = alarms + false.take(self.negatives_above, axis=1)
-        precision = found / np.maximum(found + alarms, 1)
-        n_true, n_false = true[:, -1], false[:, -1]
-        with np.errstate(invalid="ignore"):
-            auc = 1 - np.vecdot(weights, outranked) / (2.0 * n_true * n_false)
-            return np.column_stack([auc, np.vecdot(weights, precision) / n_true])
+    def __init__(self, losses: NDArray, most: float) -> None:
+        self.losses, self.estimate, self.bounds = losses, losses.mean(), (0, most)
 
-    def intervals(self, measured: NDArray, confidence: float) -> Iterator[Interval]:
-        """Give intervals on the logit scale, from the spread of the resamples."""
-        fewest = min(len(np.unique(self.positives)), len(np.unique(self.negatives)))
-        for values in measured.T:
-            share, error = values[0], np.nanstd(values)
-            if error < 1e-12 or fewest == 1:
-                # Resamples cannot vary a perfect score, or a class of one patient.
-                yield wilson(share, fewest, confidence)
-                continue
-            t = stdtrit(fewest - 1, (1 + confidence) / 2)
-            reach = t * error / (share * (1 - share))
-            yield Interval(share, *expit(logit(share) + np.array([-reach, reach])))
+    def influence(self) -> NDArray:
+        return (self.losses - self.estimate) / len(self.losses)
 
+    def moments(self, patients: NDArray) -> NDArray:
+        size = np.bincount(patients)
+        excess = np.bincount(patients, self.losses - self.estimate)
+        return np.array([size, excess, size**2, size * excess, excess**2])
 
-class MeanLoss:
-    """The mean of a loss per row."""
-
-    def __init__(self, losses: NDArray, patients: NDArray) -> None:
-        self.mean = losses.mean()
-        size, excess = np.bincount(patients), np.bincount(patients, losses - self.mean)
-        self.moments = np.array([size, excess, size**2, size * excess, excess**2])
-
-    def measure(self, counts: NDArray) -> NDArray:
-        """Give the mean and its standard error per resample."""
-        size, excess, size_squares, products, excess_squares = self.moments @ counts.T
+    def resampled(self) -> tuple[NDArray, NDArray]:
+        """Give the mean and its standard error in each resample."""
+        size, excess, size_squares, products, excess_squares = self.sums
         shift = excess / size
         squares = excess_squares - 2 * shift * products + shift**2 * size_squares
-        return np.column_stack([self.mean + shift, np.sqrt(squares.clip(0)) / size])
+        return self.estimate + shift, np.sqrt(squares.clip(0)) / size
 
-    def interval(self, measured: NDArray, confidence: float, most: float) -> Interval:
+    def interval(self, patients: NDArray, confidence: float) -> Interval:
         """Give the bootstrap-t interval, which allows for a few very large losses."""
-        means, errors = measured.T
+        mean, (means, errors) = self.estimate, self.resampled()
         if errors[0] < 1e-12:
             # All patients lose alike, but a share too small to be seen may not.
-            unseen = wilson(0, self.moments.shape[1], confidence).upper
-            lower = self.mean * (1 - unseen)
-            return Interval(self.mean, lower, lower + unseen * most)
-        t = (means - self.mean) / np.maximum(errors, 1e-100)
+            unseen = wilson(0, count_patients(patients), confidence).upper
+            lower = mean * (1 - unseen)
+            return Interval(mean, lower, lower + unseen * self.bounds[1])
+        t = (means - mean) / np.maximum(errors, 1e-100)
         tails = np.quantile(t, [(1 + confidence) / 2, (1 - confidence) / 2])
-        return Interval(self.mean, *np.clip(self.mean - tails * errors[0], 0, most))
+        return Interval(mean, *np.clip(mean - tails * errors[0], *self.bounds))
 
 
-def _running(weights: NDArray) -> NDArray:
-    """Sum along each row, starting from zero."""
-    sums = np.zeros((len(weights), weights.shape[1] + 1))
-    np.cumsum(weights, axis=1, out=sums[:, 1:])
-    return sums
+def resample_losses(
+    losses: Sequence[MeanLoss],
+    patients: NDArray,
+    n_resamples: int,
+    rng: np.random.Generator,
+) -> None:
+    """Give every loss the same resamples."""
+    if not losses:
+        return
+    moments = np.concatenate([loss.moments(patients) for loss in losses])
+    blocks = resampled_counts(patients, n_resamples, rng)
+    sums = np.hstack([moments @ counts.T for counts in blocks])
+    for loss, own in zip(losses, np.split(sums, len(losses)), strict=True):
+        loss.sums = own

@@ -1,20 +1,20 @@
-"""The diagnostic report from out-of-fold predictions."""
+"""Reports from out-of-fold predictions, with intervals that include retraining."""
 
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Bunch, indexable
-from sklearn.utils.parallel import Parallel, delayed
-from tqdm import tqdm
+from sklearn.utils import Bunch
 
-from skbcnet._shared.checks import Seed, make_rng
-from skbcnet._shared.fitting import fit_on_rows, take_rows
-from skbcnet._shared.labels import check_labels, positive_index
-from skbcnet._shared.splits import Split, patient_splits
-from skbcnet.evaluation._report import check_options, diagnostic_report
+from skbcnet._shared.checks import Seed, check_flag, make_rng
+from skbcnet._shared.labels import check_labels
+from skbcnet.evaluation._folds import study_splits
+from skbcnet.evaluation._inputs import named_models, shared_pos_label
+from skbcnet.evaluation._out_of_fold import Models, refit_counts
+from skbcnet.evaluation._study import Study
+from skbcnet.evaluation._table import tabulate
 
 
 def cross_val_report(
@@ -23,24 +23,34 @@ def cross_val_report(
     y: ArrayLike,
     *,
     groups: ArrayLike | None = None,
-    cv: Any = 5,
+    centres: ArrayLike | None = None,
+    cv: Any = None,
+    n_repeats: int = 1,
+    n_refits: int | None = None,
     sample_weight: ArrayLike | None = None,
     pos_label: Any = None,
     threshold: float | None = None,
+    by: Any = None,
     prevalence: float | None = None,
+    net_benefit_at: ArrayLike = (),
     confidence: float = 0.95,
     n_resamples: int = 2000,
     n_jobs: int | None = None,
-    verbose: bool = False,
+    verbose: bool | None = None,
     random_state: Seed = 0,
     return_predictions: bool = False,
 ) -> pd.DataFrame | tuple[pd.DataFrame, Bunch]:
     """Report on predictions for each row from a model that never saw its patient.
 
+    The intervals are for the procedure's average result at this sample size: they
+    include how the model would change with other training patients. By default that
+    takes 50 fits, five for the estimates and 45 for the intervals.
+
     Parameters
     ----------
     estimator : classifier
-        A classifier, Pipeline or search with `predict_proba`.
+        A classifier, Pipeline or search. Without `predict_proba`, its
+        `decision_function` is taken as a marker.
     X : array-like of length n_samples
         Whatever the estimator takes.
     y : array-like of shape (n_samples,)
@@ -48,39 +58,61 @@ def cross_val_report(
     groups : array-like of shape (n_samples,), default=None
         The patient of each row: for the folds, the intervals and an estimator that
         takes `groups`.
-    cv : int, splitter or iterable, default=5
-        A number gives shuffled, stratified folds of whole patients. Any other
-        splits must test each row once and part no patient.
+    centres : array-like of shape (n_samples,), default=None
+        The centre of each row. `cv` then splits whole centres, and a patient of a
+        tested centre is not trained on at any other.
+    cv : int, float, splitter or iterable, default=None
+        A number of shuffled, stratified folds of whole patients; the share of them
+        to hold out once; or any splits that part no patient. By default five folds
+        or, with `centres`, one centre at a time. The estimates pool all test rows.
+    n_repeats : int, default=1
+        How often to draw the folds or the hold-out afresh.
+    n_refits : int, default=None
+        The most further fits to spend on the intervals, from 10. By default 45, each
+        on 80% of the patients; if the estimator refuses so few, 190 on 90%. With 0
+        the intervals leave retraining out, and can be far too narrow.
     sample_weight : array-like of shape (n_samples,), default=None
         Weights for training. In the report, each row counts once.
     pos_label : label, default=None
         The disease, as in :func:`diagnostic_report`; by default the estimator's
-        `pos_label`, if it has one.
+        `pos_label`, at any depth, if it has one.
     threshold : float, default=None
-        Flag a row if its probability is at least this. By default each fold's model
+        Flag a row if its score is at least this. By default each fold's model
         decides, through `predict`, so a tuned threshold is tested too.
+    by : array-like of shape (n_samples,) or DataFrame, default=None
+        The subgroup or centre of each row, to report on each beside "all". Each
+        column of a DataFrame gives its own subgroups.
     prevalence : float, default=None
         The prevalence at which to give `ppv` and `npv`; by default the sample's.
+    net_benefit_at : float or sequence of float, default=()
+        The risks at which one would act, to give the net benefit at each.
     confidence : float, default=0.95
         The level of the intervals.
     n_resamples : int, default=2000
-        The number of bootstrap resamples.
+        Bootstrap resamples for the Brier score and log loss.
     n_jobs : int, default=None
-        The number of folds to fit at once.
-    verbose : bool, default=False
-        Whether to show a progress bar of the folds.
+        The number of fits to run at once.
+    verbose : bool, default=None
+        Whether to show a progress bar; by default once the fits have taken a second.
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the resamples, but not the estimator.
+        Seeds the splits and the resamples, but not the estimator.
     return_predictions : bool, default=False
         Whether to return the out-of-fold predictions too.
 
     Returns
     -------
     report : DataFrame
-        The table of :func:`diagnostic_report`.
+        The table of :func:`diagnostic_report`. Where rows are tested several times,
+        the counts are averages.
     predictions : Bunch
         Only with `return_predictions`: `y_true`, `y_score` (a column per class) and
-        `y_pred` (None with a `threshold`), in the order of the rows.
+        `y_pred` (None with a `threshold`), for each row's first test, in the order
+        of the rows. If some rows are never tested, `y_true` is a Series whose index
+        gives the positions of the others.
+
+    See Also
+    --------
+    cross_val_comparison : Several models on the same splits.
 
     Examples
     --------
@@ -89,72 +121,127 @@ def cross_val_report(
     >>> from skbcnet.evaluation import cross_val_report
     >>> report = cross_val_report(GaussianNB(), *load_wdbc(return_X_y=True))
     >>> report.loc["roc_auc"].round(2).tolist()
-    [0.99, 0.98, 0.99]
+    [0.99, 0.97, 0.99]
     """
-    check_options(prevalence, confidence, n_resamples)
-    if not hasattr(estimator, "predict_proba"):
-        raise TypeError(
-            f"A report needs probabilities, and this {type(estimator).__name__} has no "
-            "predict_proba. Wrap the classifier in CalibratedClassifierCV."
-        )
-    labels, classes = check_labels(y)
-    X, labels, groups, sample_weight = indexable(X, labels, groups, sample_weight)
-    if pos_label is None:
-        pos_label = getattr(estimator, "pos_label", None)
-    if len(classes) == 2 or (pos_label, threshold, prevalence) != (None, None, None):
-        pos_label = classes[positive_index(classes, pos_label)]
-
-    splits = patient_splits(cv, X, labels, groups, make_rng(random_state))
-    tested = np.concatenate([test for _, test in splits])
-    if not np.array_equal(np.sort(tested), np.arange(len(labels))):
-        raise ValueError(
-            "cv must test each row exactly once, as k folds do. To repeat a "
-            "cross-validation, call this again with another random_state."
-        )
-    folds = Parallel(n_jobs=n_jobs, return_as="generator")(
-        delayed(_predict_fold)(
-            estimator,
-            X,
-            labels,
-            classes,
-            split,
-            groups=groups,
-            sample_weight=sample_weight,
-        )
-        for split in splits
-    )
-    folds = list(tqdm(folds, total=len(splits), unit="fold", disable=not verbose))
-    y_score, y_pred = (
-        np.concatenate(parts)[np.argsort(tested)] for parts in zip(*folds, strict=True)
-    )
-    predictions = Bunch(
-        y_true=labels, y_score=y_score, y_pred=y_pred if threshold is None else None
-    )
-    report = diagnostic_report(
-        **predictions,
-        pos_label=pos_label,
-        threshold=0.5 if threshold is None else threshold,
+    return _cross_validate(
+        {None: estimator},
+        X,
+        y,
         groups=groups,
+        centres=centres,
+        cv=cv,
+        n_repeats=n_repeats,
+        n_refits=n_refits,
+        sample_weight=sample_weight,
+        pos_label=pos_label,
+        threshold=threshold,
+        by=by,
         prevalence=prevalence,
+        net_benefit_at=net_benefit_at,
         confidence=confidence,
         n_resamples=n_resamples,
+        n_jobs=n_jobs,
+        verbose=verbose,
         random_state=random_state,
+        return_predictions=return_predictions,
     )
-    return (report, predictions) if return_predictions else report
 
 
-def _predict_fold(
-    estimator: BaseEstimator,
+def cross_val_comparison(
+    models: Mapping[Any, Any],
     X: Any,
-    y: NDArray,
-    classes: NDArray,
-    split: Split,
-    **metadata: Any,
-) -> tuple[NDArray, NDArray]:
-    train, test = split
-    model = fit_on_rows(estimator, X, y, train, **metadata)
-    X_test = take_rows(X, test)
-    # A rare class may be absent from the training rows: its probability is zero.
-    scores = np.zeros((len(test), len(classes)))
-    scores[:, np.searchsorted(classes, model.classes_)] = model.predict_proba(X_test)
-    return scores, model.predict(X_test)
+    y: ArrayLike,
+    *,
+    threshold: float | Mapping[Any, float] | None = None,
+    marker: bool | Mapping[Any, bool] | None = None,
+    **options: Any,
+) -> pd.DataFrame | tuple[pd.DataFrame, Bunch]:
+    """Train and test models on the same splits, and test their differences.
+
+    The intervals and p-values include retraining, which by default takes 50 fits of
+    each estimator.
+
+    Parameters
+    ----------
+    models : dict
+        By name, each classifier, or the scores that a marker or a finished model
+        gives the rows. The others are compared with the first.
+    X : array-like of length n_samples
+        Whatever the estimators take.
+    y : array-like of shape (n_samples,)
+        The labels.
+    threshold : float or dict, default=None
+        The least score that is flagged, for all models or by name. By default an
+        estimator decides through `predict`. Beside probabilities, a marker needs
+        its own by name.
+    marker : bool or dict, default=None
+        Whether given scores are no probabilities, as in :func:`comparison_report`.
+    **options : dict
+        The other keyword arguments of :func:`cross_val_report`.
+
+    Returns
+    -------
+    report : DataFrame
+        The table of :func:`comparison_report`.
+    predictions : Bunch
+        Only with `return_predictions`: as in :func:`cross_val_report`, but `y_score`
+        and `y_pred` are dicts by the models' names.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from skbcnet.datasets import load_wdbc
+    >>> from skbcnet.evaluation import cross_val_comparison
+    >>> X, y = load_wdbc(return_X_y=True)
+    >>> models = {"radius": X["mean radius"], "naive Bayes": GaussianNB()}
+    >>> auc = cross_val_comparison(models, X, y).loc["naive Bayes", "roc_auc"]
+    >>> auc["difference":"difference_upper"].round(2).tolist()
+    [0.05, 0.03, 0.07]
+    """
+    named = named_models("models", models)
+    return _cross_validate(named, X, y, threshold=threshold, marker=marker, **options)
+
+
+def _cross_validate(
+    named: dict[Any, Any],
+    X: Any,
+    y: ArrayLike,
+    *,
+    threshold: Any,
+    marker: Any = None,
+    groups: ArrayLike | None = None,
+    centres: ArrayLike | None = None,
+    cv: Any = None,
+    n_repeats: int = 1,
+    n_refits: int | None = None,
+    sample_weight: ArrayLike | None = None,
+    pos_label: Any = None,
+    n_jobs: int | None = None,
+    verbose: bool | None = None,
+    random_state: Seed = 0,
+    return_predictions: bool = False,
+    **options: Any,
+) -> pd.DataFrame | tuple[pd.DataFrame, Bunch]:
+    check_flag("return_predictions", return_predictions)
+    counts = refit_counts(n_refits)
+    if pos_label is None:
+        pos_label = shared_pos_label(named, check_labels(y)[1])
+    study = Study(
+        y, pos_label=pos_label, groups=groups, random_state=random_state, **options
+    )
+    models = Models(
+        named,
+        X,
+        study,
+        threshold=threshold,
+        marker=marker,
+        n_jobs=n_jobs,
+        verbose=verbose,
+        groups=groups,
+        sample_weight=sample_weight,
+    )
+    rng = make_rng(random_state)
+    splits = study_splits(study, models.X, cv, n_repeats, groups, centres, rng)
+    tested, refits, predictions = models.cross_validate(splits, counts, rng)
+    report = tabulate(study, tested, refits)
+    return (report, predictions) if return_predictions else report

@@ -1,62 +1,156 @@
-"""Checks on the labels and scores that a study is given."""
+"""Checks on the scores and decisions that a study is given, model by model."""
 
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array, column_or_1d
 
-from skbcnet._shared.labels import check_labels, positive_index
+from skbcnet._shared.checks import check_flag, check_number
+from skbcnet._shared.nesting import own_pos_label
+
+# Sums of float32 probabilities overshoot 0 or 1 by less than this.
+_ROUNDING = 1e-6
 
 
-def check_probabilities(y_score: ArrayLike, n_rows: int, n_classes: int) -> NDArray:
-    """Return a vector of probabilities, or a matrix with a column per class."""
-    scores = check_array(y_score, ensure_2d=False, dtype=float, input_name="y_score")
+class Prediction(NamedTuple):
+    """What one model says of some rows."""
+
+    scores: NDArray  # of the positive class, or a column per class
+    decisions: NDArray | None  # labels, which come before the threshold
+    threshold: float | None
+    marker: bool  # whether the scores are no probabilities
+
+    def take(self, rows: NDArray) -> "Prediction":
+        decisions = None if self.decisions is None else self.decisions[rows]
+        return self._replace(scores=self.scores[rows], decisions=decisions)
+
+
+@contextmanager
+def naming(model: Any) -> Iterator[None]:
+    """Put a model's name in the errors about it. A lone model is called None."""
+    try:
+        yield
+    except ValueError as error:
+        if model is None:
+            raise
+        raise ValueError(f"Model {model!r}: {error}") from error
+
+
+def named_models(argument: str, models: Any) -> dict[Any, Any]:
+    """Read a dict of two or more models, or a DataFrame with a column for each."""
+    if not isinstance(models, Mapping | pd.DataFrame):
+        raise TypeError(
+            f"{argument} must be a dict that names each model, such as "
+            f"{{'old': ..., 'new': ...}}; got a {type(models).__name__}."
+        )
+    names = list(models)
+    if len(names) < 2 or len(set(names) - {None}) < len(names):
+        raise ValueError(f"{argument} needs two or more distinct names; got {names}.")
+    return dict(models.items())
+
+
+def per_model(argument: str, value: Any, models: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Give each model its entry in a dict, or else the one value for all."""
+    if not isinstance(value, Mapping):
+        return dict.fromkeys(models, value)
+    if unknown := [name for name in value if name not in models]:
+        raise ValueError(f"{argument} names {unknown}; the models are {list(models)}.")
+    return {name: value.get(name) for name in models}
+
+
+def shared_pos_label(models: Mapping[Any, Any], classes: NDArray) -> Any:
+    """Find the class that the estimators were told to find; None if none was."""
+    own = {
+        name: label
+        for name, model in models.items()
+        if hasattr(model, "fit")
+        and (label := own_pos_label(model, classes)) is not None
+    }
+    if len(set(own.values())) > 1:
+        raise ValueError(
+            f"The models have different positive classes, {own}. Say which counts, "
+            "with pos_label=."
+        )
+    return next(iter(own.values()), None)
+
+
+def check_predictions(
+    y: NDArray,
+    classes: NDArray,
+    y_scores: Mapping[Any, ArrayLike],
+    y_pred: Any,
+    threshold: Any,
+    marker: Any,
+) -> dict[Any, Prediction]:
+    """Check each model's scores, and settle how they become decisions."""
+    if not (y_pred is None or len(y_scores) == 1 or isinstance(y_pred, Mapping)):
+        raise TypeError("With several models, y_pred must be a dict by their names.")
+    decisions = per_model("y_pred", y_pred, y_scores)
+    markers = per_model("marker", marker, y_scores)
+    scores = {}
+    for name, y_score in y_scores.items():
+        with naming(name):
+            scores[name], markers[name] = check_scores(
+                y_score, len(y), len(classes), markers[name]
+            )
+            if decisions[name] is not None:
+                decisions[name] = _check_decisions(decisions[name], y)
+    thresholds = check_thresholds(threshold, markers)
+    return {
+        name: Prediction(scores[name], decisions[name], thresholds[name], markers[name])
+        for name in y_scores
+    }
+
+
+def check_scores(
+    y_score: ArrayLike, n_rows: int, n_classes: int, marker: bool | None
+) -> tuple[NDArray, bool]:
+    """Return a vector or a column per class, and whether they are a marker's."""
+    scores = check_array(y_score, ensure_2d=False, dtype=float, ensure_all_finite=False)
     if scores.shape[1:] == (1,):
         scores = scores[:, 0]
-    if scores.shape != (n_rows, n_classes) and (*scores.shape, n_classes) != (
-        n_rows,
-        2,
-    ):
+    is_vector = n_classes == 2 and scores.shape == (n_rows,)
+    if not is_vector and scores.shape != (n_rows, n_classes):
         raise ValueError(
             f"y_score has shape {scores.shape}, but y_true holds {n_rows} rows and "
             f"{n_classes} classes. Give a row per label and a column per class."
         )
-    if scores.min() < 0 or scores.max() > 1:
+    if len(gaps := np.nonzero(~np.isfinite(scores))[0]):
+        raise ValueError(f"y_score contains NaN or infinity, first in row {gaps[0]}.")
+    outside = bool(scores.min() < -_ROUNDING or scores.max() > 1 + _ROUNDING)
+    if outside if marker is None else check_flag("marker", marker):
+        return scores, True
+    if outside:
         raise ValueError(
             f"y_score runs from {scores.min():g} to {scores.max():g}, but must hold "
             "probabilities, as predict_proba gives them."
         )
-    return scores
+    return scores.clip(0, 1), False
 
 
-def one_against_rest(
-    y_true: ArrayLike,
-    y_score: ArrayLike,
-    *,
-    pos_label: Any,
-    threshold: float,
-    y_pred: ArrayLike | None,
-) -> tuple[Any, NDArray, NDArray, NDArray]:
-    """Return the positive label and, per row: has it, its probability, is flagged."""
-    y, classes = check_labels(y_true)
-    scores = check_probabilities(y_score, len(y), len(classes))
-    index = positive_index(classes, pos_label)
-    label = classes.tolist()[index]
-    if scores.ndim == 2:
-        scores = scores[:, index]
-    elif index == 0 and pos_label is None:
-        raise ValueError(
-            f"Is y_score the probability of {label!r}? Then pass pos_label={label!r}; "
-            "or give both columns of predict_proba."
-        )
-    if y_pred is not None:
-        return label, y == label, scores, check_decisions(y_pred, y) == label
-    if not 0 <= threshold <= 1:
-        raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
-    return label, y == label, scores, scores >= threshold
+def check_thresholds(threshold: Any, markers: Mapping[Any, bool]) -> dict[Any, Any]:
+    """Give each model its threshold. One for probabilities is none for a marker."""
+    thresholds = per_model("threshold", threshold, markers)
+    shared_with_risks = not isinstance(threshold, Mapping) and not all(markers.values())
+    for name, value in thresholds.items():
+        with naming(name):
+            check_number("threshold", value, Real, "(-inf, inf)", [None])
+            if not (markers[name] or value is None or 0 <= value <= 1):
+                raise ValueError(
+                    f"threshold must be from 0 to 1 for probabilities, not {value}."
+                    + ("" if name is None else " Give a dict by the models' names.")
+                )
+        if markers[name] and shared_with_risks:
+            thresholds[name] = None
+    return thresholds
 
 
-def check_decisions(y_pred: ArrayLike, y: NDArray) -> NDArray:
+def _check_decisions(y_pred: ArrayLike, y: NDArray) -> NDArray:
     """Return predicted labels that can be compared with the true ones."""
     decisions = column_or_1d(y_pred)
     if len(decisions) != len(y) or not set(decisions.tolist()) <= set(y.tolist()):

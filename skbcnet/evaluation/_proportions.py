@@ -45,11 +45,6 @@ def proportion(hits: NDArray, patients: NDArray, confidence: float) -> Interval:
     return wilson(share, spread / max(variance, spread / len(hits)), confidence)
 
 
-def complement(share: Interval) -> Interval:
-    """Give the interval of one minus a share."""
-    return Interval(1 - share.estimate, 1 - share.upper, 1 - share.lower)
-
-
 def predictive_value(right: Interval, wrong: Interval, prior: float) -> Interval:
     """Apply Bayes' rule to the rates of one result with and without a condition."""
     if right.estimate == wrong.estimate == 0:

@@ -1,31 +1,16 @@
-"""The table of diagnostic metrics."""
+"""Reports on predictions that you have."""
 
-from numbers import Integral, Real
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import logit
+from numpy.typing import ArrayLike
 
-from skbcnet._shared.checks import Seed, check_number, make_rng
-from skbcnet._shared.labels import check_labels
-from skbcnet._shared.patients import patient_codes
-from skbcnet.evaluation._bootstrap import MeanLoss, Ranking, resampled_counts
-from skbcnet.evaluation._calibration import calibration_intercept, calibration_slope
-from skbcnet.evaluation._inputs import (
-    check_decisions,
-    check_probabilities,
-    one_against_rest,
-)
-from skbcnet.evaluation._proportions import (
-    Interval,
-    complement,
-    predictive_value,
-    proportion,
-)
-
-_EPS = np.finfo(float).eps
+from skbcnet._shared.checks import Seed
+from skbcnet.evaluation._inputs import check_predictions, named_models
+from skbcnet.evaluation._study import Study
+from skbcnet.evaluation._table import Tested, tabulate
 
 
 def diagnostic_report(
@@ -33,39 +18,52 @@ def diagnostic_report(
     y_score: ArrayLike,
     *,
     pos_label: Any = None,
-    threshold: float = 0.5,
+    threshold: float | None = None,
     y_pred: ArrayLike | None = None,
+    marker: bool | None = None,
     groups: ArrayLike | None = None,
+    by: Any = None,
     prevalence: float | None = None,
+    net_benefit_at: ArrayLike = (),
     confidence: float = 0.95,
     n_resamples: int = 2000,
     random_state: Seed = 0,
 ) -> pd.DataFrame:
-    """Tabulate how well probabilities diagnose, with an interval for each metric.
+    """Tabulate how well scores diagnose, with an interval for each metric.
 
     Parameters
     ----------
     y_true : array-like of shape (n_samples,)
         The true labels of rows that the model has not seen.
     y_score : array-like of shape (n_samples,) or (n_samples, n_classes)
-        The probability of the positive class, or of each class in sorted order.
+        The probability of the positive class, or of each class in sorted order; or
+        a marker that rises with the disease.
     pos_label : label, default=None
         The disease. It may be left out for 0/1 labels, or if the other class is
         called "benign", "normal" or the like. Left out with more than two classes,
         each is set against the rest, and a row is given its likeliest class.
-    threshold : float, default=0.5
-        A row is flagged if its probability is at least this.
+    threshold : float, default=None
+        A row is flagged if its score is at least this: by default 0.5 for a
+        probability. A marker has no default.
     y_pred : array-like of shape (n_samples,), default=None
         The model's own decisions, to use in place of `threshold`.
+    marker : bool, default=None
+        Whether the scores are no probabilities, and so have no losses or
+        calibration. By default, whether any lies outside 0 to 1.
     groups : array-like of shape (n_samples,), default=None
         The patient of each row. Estimates are still over rows; the intervals allow
         for the likeness of one patient's rows.
+    by : array-like of shape (n_samples,) or DataFrame, default=None
+        The subgroup or centre of each row, to report on each beside "all". Each
+        column of a DataFrame gives its own subgroups.
     prevalence : float, default=None
         The prevalence at which to give `ppv` and `npv`; by default the sample's.
+    net_benefit_at : float or sequence of float, default=()
+        The risks at which one would act, to give the net benefit at each.
     confidence : float, default=0.95
         The level of the intervals.
     n_resamples : int, default=2000
-        Bootstrap resamples for the AUC, average precision, Brier score and log loss.
+        Bootstrap resamples for the Brier score and log loss.
     random_state : int, RandomState or None, default=0
         Seeds the resamples.
 
@@ -75,11 +73,14 @@ def diagnostic_report(
         A row per metric, with the columns `estimate`, `lower` and `upper`; NaN where
         the data do not define a metric. The index's name and `attrs["pos_label"]`
         state the positive class. With several classes, the index is (class, metric)
-        and ends with the "overall" accuracy and majority baseline.
+        and ends with the "overall" accuracy and majority baseline. `by` puts the
+        subgroup first in the index, and adds the columns `n_rows`, `n_patients`,
+        `n_positives` (rows) and `note`.
 
     See Also
     --------
     cross_val_report : The same table from out-of-fold predictions.
+    comparison_report : Several models side by side.
 
     Examples
     --------
@@ -92,123 +93,95 @@ def diagnostic_report(
     specificity             0.9   0.74   0.97
     majority_baseline       0.6   0.46   0.72
     """
-    check_options(prevalence, confidence, n_resamples)
-    y, classes = check_labels(y_true)
-    patients = patient_codes(groups, len(y))
-    if patients.max() == 0:
-        raise ValueError("groups names one patient; an interval needs several.")
-    rng = make_rng(random_state)
-
-    def report_on(label: Any, y_pred: ArrayLike | None) -> pd.DataFrame:
-        label, truth, scores, flagged = one_against_rest(
-            y, y_score, pos_label=label, threshold=threshold, y_pred=y_pred
-        )
-        report = _table(
-            _decision_rows(truth, flagged, patients, prevalence, confidence)
-            | _score_rows(truth, scores, patients, confidence, n_resamples, rng)
-        )
-        report.attrs["pos_label"] = label
-        return report.rename_axis(f"positive class: {label}")
-
-    if len(classes) == 2 or pos_label is not None:
-        return report_on(pos_label, y_pred)
-    if threshold != 0.5 or prevalence is not None:
-        raise ValueError(
-            f"y_true holds {len(classes)} classes, so threshold and prevalence need "
-            "pos_label= to say which class they are for."
-        )
-    y_score = check_probabilities(y_score, len(y), len(classes))
-    likeliest = classes[y_score.argmax(axis=1)]
-    decisions = likeliest if y_pred is None else check_decisions(y_pred, y)
-    reports = [report_on(label, decisions) for label in classes]
-    overall = _table(_accuracy_rows(y, decisions, patients, confidence))
-    return pd.concat(
-        [*reports, overall],
-        keys=[*classes.tolist(), "overall"],
-        names=["positive class", "metric"],
+    return _report(
+        y_true,
+        {None: y_score},
+        y_pred,
+        threshold,
+        marker,
+        pos_label=pos_label,
+        groups=groups,
+        by=by,
+        prevalence=prevalence,
+        net_benefit_at=net_benefit_at,
+        confidence=confidence,
+        n_resamples=n_resamples,
+        random_state=random_state,
     )
 
 
-def check_options(
-    prevalence: float | None, confidence: float, n_resamples: int
-) -> None:
-    """Refuse a report's options before any time is spent."""
-    check_number("prevalence", prevalence, Real, "(0, 1)", [None])
-    check_number("confidence", confidence, Real, "(0, 1)")
-    check_number("n_resamples", n_resamples, Integral, "[100, 1e6)")
+def comparison_report(
+    y_true: ArrayLike,
+    y_score: Mapping[Any, ArrayLike] | pd.DataFrame,
+    *,
+    threshold: float | Mapping[Any, float] | None = None,
+    y_pred: Mapping[Any, ArrayLike | None] | None = None,
+    marker: bool | Mapping[Any, bool] | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Set models side by side on the same patients, and test their differences.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_samples,)
+        The true labels of rows that no model has seen.
+    y_score : dict or DataFrame
+        Each model's scores by its name, as :func:`diagnostic_report` takes them.
+        The others are compared with the first.
+    threshold : float or dict, default=None
+        The least score that is flagged, for all models or by name; by default 0.5
+        for probabilities. Beside probabilities, a marker needs its own by name.
+    y_pred : dict, default=None
+        Some models' own decisions by name, to use in place of `threshold`.
+    marker : bool or dict, default=None
+        Whether scores are no probabilities, for all models or by name. By default,
+        whether any of a model's lies outside 0 to 1.
+    **options : dict
+        `pos_label`, `groups`, `by`, `prevalence`, `net_benefit_at`, `confidence`,
+        `n_resamples` and `random_state`, as in :func:`diagnostic_report`.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by (model, metric): each model's :func:`diagnostic_report`, then its
+        `difference` from the first model, `difference_lower`, `difference_upper` and
+        the two-sided `p_value`, which is not adjusted for the number of tests.
+
+    See Also
+    --------
+    cross_val_comparison : The same table for models that have yet to be trained.
+
+    References
+    ----------
+    DeLong, DeLong and Clarke-Pearson (1988). Comparing the areas under two or more
+    correlated receiver operating characteristic curves: a nonparametric approach.
+    Biometrics 44, 837-845.
+
+    Examples
+    --------
+    >>> from skbcnet.datasets import load_wdbc
+    >>> from skbcnet.evaluation import comparison_report
+    >>> X, y = load_wdbc(return_X_y=True)
+    >>> markers = {"mean": X["mean radius"], "worst": X["worst radius"]}
+    >>> auc = comparison_report(y, markers).loc["worst", "roc_auc"]
+    >>> auc["difference":"p_value"].round(3).tolist()
+    [0.033, 0.021, 0.045, 0.0]
+    """
+    models = named_models("y_score", y_score)
+    return _report(y_true, models, y_pred, threshold, marker, **options)
 
 
-def _table(rows: dict[str, Interval]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows.values()), index=list(rows), dtype=float)
-
-
-def _accuracy_rows(
-    y: NDArray, decisions: NDArray, patients: NDArray, confidence: float
-) -> dict[str, Interval]:
-    classes, counts = np.unique(y, return_counts=True)
-    majority = classes[counts.argmax()]
-    return {
-        "accuracy": proportion(decisions == y, patients, confidence),
-        "majority_baseline": proportion(y == majority, patients, confidence),
-    }
-
-
-def _decision_rows(
-    truth: NDArray,
-    flagged: NDArray,
-    patients: NDArray,
-    prevalence: float | None,
-    confidence: float,
-) -> dict[str, Interval]:
-    def count(cell: NDArray) -> Interval:
-        _, lower, upper = proportion(cell, patients, confidence)
-        return Interval(cell.sum(), lower * len(cell), upper * len(cell))
-
-    def correct_among(rows: NDArray) -> Interval:
-        return proportion((truth == flagged)[rows], patients[rows], confidence)
-
-    sensitivity, specificity = correct_among(truth), correct_among(~truth)
-    if prevalence is None:
-        ppv, npv = correct_among(flagged), correct_among(~flagged)
-    else:
-        ppv = predictive_value(sensitivity, complement(specificity), prevalence)
-        npv = predictive_value(specificity, complement(sensitivity), 1 - prevalence)
-    return {
-        "true_positives": count(truth & flagged),
-        "false_negatives": count(truth & ~flagged),
-        "false_positives": count(~truth & flagged),
-        "true_negatives": count(~truth & ~flagged),
-        "sensitivity": sensitivity,
-        "specificity": specificity,
-        "ppv": ppv,
-        "npv": npv,
-    } | _accuracy_rows(truth, flagged, patients, confidence)
-
-
-def _score_rows(
-    truth: NDArray,
-    scores: NDArray,
-    patients: NDArray,
-    confidence: float,
-    n_resamples: int,
-    rng: np.random.Generator,
-) -> dict[str, Interval]:
-    clipped = scores.clip(_EPS, 1 - _EPS)
-    ranking = Ranking(truth, scores, patients)
-    brier = MeanLoss((scores - truth) ** 2, patients)
-    log_loss = MeanLoss(-np.log(np.where(truth, clipped, 1 - clipped)), patients)
-    blocks = [
-        (ranking.measure(counts), brier.measure(counts), log_loss.measure(counts))
-        for counts in resampled_counts(patients, n_resamples, rng)
-    ]
-    rankings, briers, log_losses = map(np.concatenate, zip(*blocks, strict=True))
-    roc_auc, average_precision = ranking.intervals(rankings, confidence)
-    calibration = truth, logit(clipped), patients, confidence
-    return {
-        "roc_auc": roc_auc,
-        "average_precision": average_precision,
-        "brier_score": brier.interval(briers, confidence, most=1),
-        "log_loss": log_loss.interval(log_losses, confidence, most=-np.log(_EPS)),
-        "calibration_slope": calibration_slope(*calibration),
-        "calibration_intercept": calibration_intercept(*calibration),
-    }
+def _report(
+    y_true: ArrayLike,
+    models: dict[Any, Any],
+    y_pred: Any,
+    threshold: Any,
+    marker: Any,
+    **options: Any,
+) -> pd.DataFrame:
+    study = Study(y_true, **options)
+    predictions = check_predictions(
+        study.y, study.classes, models, y_pred, threshold, marker
+    )
+    rows = np.arange(len(study.y))
+    return tabulate(study, Tested(rows, study.outcomes(predictions, rows)))

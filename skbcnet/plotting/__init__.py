@@ -2,6 +2,12 @@
 
 from skbcnet.plotting._diagnostic import DiagnosticDisplay
 from skbcnet.plotting._film import MammogramDisplay
+from skbcnet.plotting._forest import ForestDisplay
 from skbcnet.plotting._training import TrainingCurveDisplay
 
-__all__ = ["DiagnosticDisplay", "MammogramDisplay", "TrainingCurveDisplay"]
+__all__ = [
+    "DiagnosticDisplay",
+    "ForestDisplay",
+    "MammogramDisplay",
+    "TrainingCurveDisplay",
+]

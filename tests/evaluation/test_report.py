@@ -1,29 +1,19 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, ShuffleSplit, cross_val_predict
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from skbcnet import SensitivityThresholdClassifier
-from skbcnet.evaluation import cross_val_report, diagnostic_report
-from skbcnet.evaluation._bootstrap import MeanLoss, Ranking
-
-
-@pytest.fixture
-def study():
-    rng = np.random.default_rng(0)
-    z = rng.normal(-0.5, 2, 400)
-    y = (rng.random(400) < expit(0.7 * z + 0.3)).astype(int)
-    return y, expit(z).round(2).clip(0.01, 0.99)  # Rounded, so that scores tie.
+from skbcnet.evaluation import diagnostic_report, format_report
+from skbcnet.evaluation._bootstrap import MeanLoss, resample_losses, resampled_counts
+from skbcnet.evaluation._ranking import AveragePrecision, Ranks
 
 
 def width(report):
@@ -86,17 +76,127 @@ def test_auc_interval_is_as_wide_as_delongs(study):
     )
 
 
+def test_average_precision_has_the_jackknifes_spread(study):
+    y, p = study[0][:80], study[1][:80]
+    left_out = np.array(
+        [
+            metrics.average_precision_score(y[keep], p[keep])
+            for keep in ~np.eye(80, dtype=bool)
+        ]
+    )
+    influence = AveragePrecision(Ranks(y == 1, p)).influence()
+    assert_allclose(influence, left_out.mean() - left_out, atol=1e-12)
+
+
 def test_a_resample_of_counts_equals_the_repeated_rows(study):
+    p, patients = study[1], np.arange(400) // 4
+    losses = MeanLoss(p**2, most=1), MeanLoss(p, most=1)
+    resample_losses(losses, patients, 3, np.random.default_rng(0))
+    counts = [*resampled_counts(patients, 3, np.random.default_rng(0))][1][-1]
+    mean, error = (values[-1] for values in losses[1].resampled())
+    means = p.reshape(100, 4).mean(axis=1).repeat(counts.astype(int))
+    assert_allclose([mean, error], [means.mean(), means.std() / 10])
+
+
+def test_observed_over_expected_matches_a_poisson_model(study):
     y, p = study
-    patients = np.arange(len(y)) // 4
-    counts = np.random.default_rng(0).poisson(size=100)
-    y_again, p_again = y.repeat(counts[patients]), p.repeat(counts[patients])
-    auc, precision = Ranking(y == 1, p, patients).measure(counts[None])[0]
-    assert auc == pytest.approx(metrics.roc_auc_score(y_again, p_again))
-    assert precision == pytest.approx(metrics.average_precision_score(y_again, p_again))
-    mean, error = MeanLoss(p, patients).measure(counts[None])[0]
-    means = p.reshape(100, 4).mean(axis=1).repeat(counts)
-    assert_allclose([mean, error], [means.mean(), means.std() / np.sqrt(len(means))])
+    fit = sm.GLM(y, np.ones(400), sm.families.Poisson(), exposure=p).fit(cov_type="HC0")
+    expected = np.exp([fit.params[0], *fit.conf_int()[0]])
+    row = diagnostic_report(y, p).loc["observed_over_expected"]
+    assert_allclose(row, expected, rtol=1e-3)
+
+
+def test_net_benefit_at_stated_risks(study):
+    y, p = study
+    report = diagnostic_report(y, p, net_benefit_at=[0.2, 0.5])
+    for name, flagged in ("net_benefit_at_0.2", p >= 0.2), ("refer_all_at_0.2", True):
+        gains = flagged * np.where(y, 1, -0.2 / 0.8)
+        limits = sm.stats.DescrStatsW(gains).zconfint_mean()
+        assert report.estimate[name] == pytest.approx(gains.mean())
+        assert_allclose(report.loc[name][1:], limits, atol=0.002)
+    assert report.index[-2] == "net_benefit_at_0.5"
+
+
+def test_a_marker_gets_what_is_defined_for_it(study):
+    y, p = study
+    risks, marker = diagnostic_report(y, p, threshold=0.25), 2 + 4 * p
+    defined = ["majority_baseline", "roc_auc", "average_precision"]
+    for report in diagnostic_report(y, marker), diagnostic_report(y, p, marker=True):
+        assert_allclose(report.dropna(), risks.loc[defined])
+    cut = diagnostic_report(y, marker, threshold=3, net_benefit_at=0.25).dropna()
+    assert_allclose(cut[:-2], risks[:"average_precision"])
+    tp, _, fp, _ = cut.estimate[:4]
+    assert cut.estimate["net_benefit_at_0.25"] == pytest.approx((tp - fp / 3) / 400)
+
+
+@pytest.mark.parametrize("margin", [0, 1e-9])
+def test_perfect_scores_have_no_calibration(margin):
+    y = np.arange(50) < 20
+    report = diagnostic_report(y, np.abs(y - margin))
+    assert (
+        report.loc[["calibration_slope", "calibration_intercept"]].isna().all(axis=None)
+    )
+    assert report.estimate["observed_over_expected"] == pytest.approx(1)
+
+
+def test_each_subgroup_gets_its_own_report(study):
+    y, p = study
+    site, groups = np.where(np.arange(400) < 300, "south", "north"), np.arange(400) // 2
+    report = diagnostic_report(y, p, groups=groups, by=site)
+    assert report.index.unique("subgroup").tolist() == ["all", "north", "south"]
+    for name, rows in ("all", site != ""), ("north", site == "north"):
+        alone = diagnostic_report(y[rows], p[rows], groups=groups[rows])
+        own = report.loc[name]
+        assert_allclose(own.estimate, alone.estimate)
+        assert_allclose(own[["lower", "upper"]], alone[["lower", "upper"]], rtol=0.05)
+        size = [rows.sum(), rows.sum() / 2, y[rows].sum(), ""]
+        assert own.loc["roc_auc", "n_rows":].tolist() == size
+
+
+def test_no_subgroup_is_dropped(study):
+    y, p = study
+    site = np.full(400, "large", object)
+    site[np.flatnonzero(y == 0)[:30]], site[np.flatnonzero(y)[0]] = "healthy", "lone"
+    site[-12:], site[-40:-12] = "few", None
+    report = diagnostic_report(y, p, by=site, prevalence=0.1, net_benefit_at=0.1)
+    auc = report.xs("roc_auc", level="metric")
+    assert auc.n_rows[1:].sum() == 400
+    assert auc.n_rows["missing"] == 28
+    assert auc.note[["few", "healthy", "lone"]].tolist() == [
+        "small",
+        *["one class"] * 2,
+    ]
+    assert auc.estimate.isna().tolist() == (auc.note == "one class").tolist()
+    assert report.estimate["healthy", "specificity"] == np.mean(
+        p[site == "healthy"] < 0.5
+    )
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, dict, pl.DataFrame, pa.table])
+def test_each_column_gives_subgroups(study, table):
+    by = table({"grade": np.arange(400) % 2, "side": ["L", "L", "R", "R"] * 100})
+    names = diagnostic_report(*study, by=by, n_resamples=100).index.unique("subgroup")
+    assert names.tolist() == ["all", "grade: 0", "grade: 1", "side: L", "side: R"]
+
+
+def test_bands_keep_their_order(study):
+    bands = pd.cut(np.arange(400), [-1, 50, 100, 400])
+    names = diagnostic_report(*study, by=bands, n_resamples=100).index.unique(
+        "subgroup"
+    )
+    assert names.tolist() == ["all", "(-1, 50]", "(50, 100]", "(100, 400]"]
+
+
+def test_a_report_becomes_latex(study):
+    report = diagnostic_report(*study, confidence=0.9)
+    assert r"\begin{tabular}" in report.to_latex()
+    latex = format_report(report, ["roc_auc"]).to_latex(escape=True)
+    assert r"estimate (90\% CI)" in latex
+    assert (
+        r"roc\_auc & {:.2f} ({:.2f} to {:.2f})".format(*report.loc["roc_auc"]) in latex
+    )
+    with pytest.raises(ValueError, match="'auc'"):
+        format_report(report, ["auc"])
 
 
 def test_predictive_values_at_a_stated_prevalence(study):
@@ -143,14 +243,27 @@ def test_a_perfect_score_on_twenty_positives_is_not_certain(copies):
     prevalence=st.sampled_from([None, 0.01]),
 )
 def test_every_interval_holds_its_estimate(rows, prevalence):
-    y, p, groups = zip((True, 1.0, 0), (False, 0.0, 1), *rows, strict=True)
+    six = [(k % 2 == 0, 1.0 - k % 2, k) for k in range(6)]
+    y, p, groups = zip(*six, *rows, strict=True)
     report = diagnostic_report(
-        y, p, groups=groups, prevalence=prevalence, n_resamples=100
+        y,
+        p,
+        groups=groups,
+        by=np.arange(len(y)) % 2 + np.greater(groups, 3),
+        prevalence=prevalence,
+        net_benefit_at=0.2,
+        n_resamples=100,
     )
     report = report.dropna(subset="estimate")
     assert (report.lower <= report.estimate + 1e-9).all()
     assert (report.estimate <= report.upper + 1e-9).all()
-    assert report.loc["sensitivity":"brier_score"].stack().between(0, 1).all()
+    assert (
+        report.loc["all"]
+        .loc["sensitivity":"brier_score", :"upper"]
+        .stack()
+        .between(0, 1)
+        .all()
+    )
 
 
 def test_the_positive_class_is_stated_and_never_guessed(study):
@@ -193,12 +306,15 @@ def test_several_classes_go_one_against_the_rest():
         ({"y_true": [1, 1, 1]}, "one class"),
         ({"y_true": ["B", None, "M"]}, "NaN, in row 1"),
         ({"y_score": [0.1, 0.2]}, "y_score has shape"),
-        ({"y_score": [-2, 0.2, 3]}, "probabilities"),
+        ({"y_score": [-2, 0.2, 3], "marker": False}, "probabilities"),
         ({"y_score": [0.1, np.nan, 0.3]}, "y_score contains NaN"),
         ({"y_pred": ["B", "M", "M"]}, "y_pred"),
         ({"groups": [1, 2]}, "groups"),
         ({"groups": [1, None, 2]}, "groups contains NaN, in row 1"),
-        ({"groups": [1, 1, 1]}, "one patient"),
+        ({"groups": [1, 1, 1]}, "groups are patients"),
+        ({"by": ["a", "b"]}, "by must give a subgroup for each of the 3 rows"),
+        ({"by": ["all", "b", "b"]}, "Rename"),
+        ({"net_benefit_at": [0.1, 10]}, "net_benefit_at"),
         ({"threshold": 50}, "threshold"),
         ({"prevalence": 5}, "prevalence"),
         ({"confidence": 95}, "confidence"),
@@ -210,56 +326,12 @@ def test_bad_input_is_named(change, cause):
         diagnostic_report(**{"y_true": [0, 1, 1], "y_score": [0.1, 0.2, 0.3]} | change)
 
 
-def test_cross_validation_matches_cross_val_predict(study):
-    y, p = study
-    X, cv = (
-        pd.DataFrame({"p": p}, index=np.arange(400)[::-1]),
-        KFold(3, shuffle=True, random_state=0),
-    )
-    scores = cross_val_predict(
-        LogisticRegression(), X, y, cv=cv, method="predict_proba"
-    )
-    report = cross_val_report(LogisticRegression(), X, y, cv=cv, threshold=0.3)
-    pd.testing.assert_frame_equal(report, diagnostic_report(y, scores, threshold=0.3))
+@pytest.mark.parametrize("count", [2, 5])
+def test_centres_given_as_groups_are_refused(study, count):
+    with pytest.raises(ValueError, match="groups are patients"):
+        diagnostic_report(*study, groups=np.arange(400) % count)
 
 
-def test_cross_validation_tests_the_models_own_threshold(study):
-    y, p = study
-    model = SensitivityThresholdClassifier(LogisticRegression(), random_state=0)
-    report, predictions = cross_val_report(
-        model, p[:, None], y, return_predictions=True
-    )
-    assert report.estimate["sensitivity"] > 0.95
-    pd.testing.assert_frame_equal(report, diagnostic_report(**predictions))
-
-
-def test_groups_stop_a_model_from_recognising_the_patient():
-    rng = np.random.default_rng(0)
-    groups = np.arange(200).repeat(4)
-    X, y = rng.random((200, 2))[groups], (groups < 80).astype(int)
-    model = KNeighborsClassifier(1)
-    assert cross_val_report(model, X, y).estimate["roc_auc"] > 0.95
-    honest = cross_val_report(model, X, y, groups=groups)
-    assert honest.lower["roc_auc"] < 0.5 < honest.upper["roc_auc"]
-
-
-def test_a_class_absent_from_a_training_fold_gets_probability_zero():
-    y = np.array(["a"] * 3 + ["b", "c"] * 10)
-    _, predictions = cross_val_report(
-        LogisticRegression(), np.eye(23), y, cv=KFold(3), return_predictions=True
-    )
-    assert_array_equal(predictions.y_score[:, 0] == 0, np.arange(23) < 8)
-
-
-def test_unusable_estimators_and_splits_are_refused(study):
-    y, p = study
-    with pytest.raises(TypeError, match="CalibratedClassifierCV"):
-        cross_val_report(LinearSVC(), p[:, None], y)
-    with pytest.raises(ValueError, match="each row exactly once"):
-        cross_val_report(LogisticRegression(), p[:, None], y, cv=ShuffleSplit())
-
-
-def test_verbose_counts_the_folds(capsys):
-    X, y = np.arange(30.0)[:, None], np.arange(30) % 2
-    cross_val_report(LogisticRegression(), X, y, cv=3, verbose=True)
-    assert "3/3" in capsys.readouterr().err
+def test_a_measurement_is_refused_as_subgroups():
+    with pytest.raises(ValueError, match=r"600 different values.*pandas\.cut"):
+        diagnostic_report([0, 1] * 300, [0.5] * 600, by=np.arange(600) / 7)

@@ -2,8 +2,11 @@ import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import logit
 from sklearn.calibration import calibration_curve
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -12,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skbcnet import ScratchNetClassifier, SensitivityThresholdClassifier
-from skbcnet.plotting import DiagnosticDisplay, TrainingCurveDisplay
+from skbcnet.evaluation import comparison_report, diagnostic_report
+from skbcnet.plotting import DiagnosticDisplay, ForestDisplay, TrainingCurveDisplay
 
 RNG = np.random.default_rng(0)
 P = RNG.random(400)
@@ -57,6 +61,100 @@ def test_the_operating_point_is_the_estimators_own():
     assert display.figure_ is axes[0].figure
     with pytest.raises(ValueError, match="trained on"):
         DiagnosticDisplay.from_estimator(model, X, Y + 1)
+
+
+def test_the_positive_class_is_the_models_own_at_any_depth():
+    inner = SensitivityThresholdClassifier(LogisticRegression(), pos_label=0)
+    model = make_pipeline(StandardScaler(), inner).fit(X, Y)
+    display = DiagnosticDisplay.from_estimator(model, X, Y)
+    assert display.display_labels == ("1", "0")
+    assert display.ax_[1].lines[1].get_ydata()[0] == np.mean(
+        model.predict(X)[Y == 0] == 0
+    )
+    with pytest.raises(ValueError, match="pos_label="):
+        DiagnosticDisplay.from_predictions(np.take(["survived", "died"], Y), P)
+    with pytest.raises(ValueError, match="groups are patients"):
+        DiagnosticDisplay.from_predictions(Y, P, groups=np.arange(400) % 3)
+
+
+def test_the_smooth_calibration_curve_matches_statsmodels():
+    p = 0.02 + 0.96 * P**2
+    ax = DiagnosticDisplay.from_predictions(Y, p).ax_[2]
+    risks, curve = ax.lines[1].get_data()
+    fit = smf.logit("y ~ cr(z, df=4) - 1", pd.DataFrame({"y": Y, "z": logit(p)})).fit(
+        disp=0
+    )
+    expected = fit.get_prediction(pd.DataFrame({"z": logit(risks)}))
+    assert_allclose(curve, expected.predicted, atol=0.005)
+    band = ax.collections[1].get_paths()[0].vertices
+    heights = band[band[:, 0] == risks[100], 1]
+    assert_allclose(np.sort(heights), expected.conf_int()[100], atol=0.01)
+    bars = ax.patches[0].get_data()
+    counts = np.histogram(p, bars.edges)[0]
+    heights = bars.values - bars.baseline
+    assert_allclose(heights / heights.max(), counts / counts.max())
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_several_models_share_a_figure_in_their_own_colours(at_once):
+    scores = {"_old $": P**2, "index": 2 + 4 * P, "new": P}
+    if at_once:
+        axes = DiagnosticDisplay.from_predictions(Y, scores).ax_
+    else:
+        axes = None
+        for name, own in scores.items():
+            axes = DiagnosticDisplay.from_predictions(Y, own, name=name, ax=axes).ax_
+    axes[0].figure.canvas.draw()
+    legend = axes[1].get_legend()
+    assert [text.get_text().split(":")[0] for text in legend.texts] == list(scores)
+    old, index, new = (line.get_color() for line in legend.legend_handles)
+    assert len({old, index, new}) == 3
+    assert [text.get_color() for text in axes[0].texts] == [old] * 4 + [new] * 4
+    for panel in axes[2:]:
+        assert [line.get_color() for line in panel.lines[:2]] == [old, new]
+
+
+def test_several_estimators_keep_their_own_decisions():
+    models = {
+        "plain": LogisticRegression().fit(X, Y),
+        "wary": SensitivityThresholdClassifier(LogisticRegression()).fit(X, Y),
+    }
+    flagged = DiagnosticDisplay.from_estimator(models, X, Y).flagged
+    for name, model in models.items():
+        assert_array_equal(flagged[name], model.predict(X))
+
+
+def test_a_marker_gets_its_roc_curve():
+    axes = DiagnosticDisplay.from_predictions(Y, 10 * P).ax_
+    assert axes[1].lines[0].get_label() == f"AUC {roc_auc_score(Y, P):.3f}"
+    assert not axes[2].lines
+
+
+def test_a_forest_shows_every_subgroup():
+    site = np.where(np.arange(400) % 2, "$a_$", "b")
+    site[np.flatnonzero(Y)[:4]] = "c"
+    report = diagnostic_report(Y, P, by=site)
+    auc = report.xs("roc_auc", level="metric")
+    ax = ForestDisplay.from_report(report).ax_
+    ax.figure.canvas.draw()
+    assert_allclose(ax.lines[0].get_xdata(), auc.estimate)
+    limits = [segment[:, 0] for segment in ax.collections[0].get_segments()[:3]]
+    assert_allclose(limits, auc[["lower", "upper"]][:3])
+    assert ax.lines[1].get_xdata()[0] == auc.estimate["all"]
+    assert ax.get_yticklabels()[-1].get_text() == "c (n = 4, one class)"
+    assert ax.texts[-1].get_text() == "not defined"
+    with pytest.raises(ValueError, match="needs a comparison"):
+        ForestDisplay.from_report(report, difference=True)
+
+
+def test_a_forest_shows_differences():
+    report = comparison_report(Y, {"old": P**2, "new": P, "third": P**3})
+    display = ForestDisplay.from_report(report, "brier_score", difference=True)
+    expected = report.xs("brier_score", level="metric")[1:]
+    assert display.table.label.tolist() == ["new", "third"]
+    assert_allclose(display.table.upper, expected.difference_upper)
+    assert display.reference == 0
+    assert display.ax_.get_xlabel().startswith("Difference in brier score from old")
 
 
 def test_labels_are_drawn_as_typed():

@@ -1,0 +1,43 @@
+"""What every row of a report provides."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skbcnet.evaluation._proportions import UNDEFINED, Interval
+
+
+class Metric:
+    """A metric measured on some rows. This base stands for an undefined one."""
+
+    estimate: float = np.nan
+    # The least and the greatest value that it can take.
+    bounds: tuple[float, float] = (-np.inf, np.inf)
+    # A baseline is the same for every model.
+    is_baseline = False
+
+    def influence(self) -> NDArray:
+        """Give each row's part in the estimate's error, to first order.
+
+        Summed by patient, the parts' squares add up to the variance. Subtracted
+        between models, they pair a comparison; summed by block, they show what
+        retraining changes.
+        """
+        raise NotImplementedError
+
+    def interval(self, patients: NDArray, confidence: float) -> Interval:
+        """Give the interval for a fixed model and new patients."""
+        return UNDEFINED
+
+    def unseen(self, patients: NDArray, confidence: float) -> float:
+        """Say how far another model could be, though it agrees on every row here."""
+        return 0.0
+
+
+def patient_variance(influence: NDArray, patients: NDArray) -> float:
+    """Give the variance of an estimate from its rows' influence."""
+    return float(np.sum(np.bincount(patients, influence) ** 2))
+
+
+def count_patients(patients: NDArray) -> int:
+    """Count the distinct codes."""
+    return int(np.count_nonzero(np.bincount(patients)))

@@ -1,0 +1,104 @@
+"""The labels, patients and options that all models of a study share."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skbcnet._shared.checks import Seed, check_number, make_rng
+from skbcnet._shared.labels import check_labels, positive_index
+from skbcnet._shared.patients import study_patients
+from skbcnet.evaluation._inputs import Prediction, naming
+from skbcnet.evaluation._outcomes import OneAgainstRest, Outcome, Overall
+from skbcnet.evaluation._subgroups import subgroup_rows
+
+# By model, then by positive class.
+Outcomes = dict[Any, dict[Any, Outcome]]
+
+
+class Study:
+    """Checked inputs, so that a bad one is refused before any time is spent."""
+
+    def __init__(
+        self,
+        y: ArrayLike,
+        *,
+        pos_label: Any = None,
+        groups: ArrayLike | None = None,
+        by: Any = None,
+        prevalence: float | None = None,
+        net_benefit_at: Any = (),
+        confidence: float = 0.95,
+        n_resamples: int = 2000,
+        random_state: Seed = 0,
+    ) -> None:
+        self.prevalence = check_number("prevalence", prevalence, Real, "(0, 1)", [None])
+        self.risks = [
+            check_number("net_benefit_at", risk, Real, "(0, 1)")
+            for risk in np.ravel(net_benefit_at).tolist()
+        ]
+        self.confidence = check_number("confidence", confidence, Real, "(0, 1)")
+        self.n_resamples = check_number(
+            "n_resamples", n_resamples, Integral, "[100, 1e6)"
+        )
+        self.rng = make_rng(random_state)
+        self.y, self.classes = check_labels(y)
+        self.codes = np.searchsorted(self.classes, self.y)
+        self.patients = study_patients(groups, len(self.y))
+        self.subgroups = subgroup_rows(by, len(self.y))
+        self.is_told_positive = pos_label is not None
+        # The positive class's number; None where each class takes its turn.
+        self.positive: int | None = None
+        if len(self.classes) == 2 or self.is_told_positive:
+            self.positive = positive_index(self.classes, pos_label)
+        self.check_one_class_option("prevalence", prevalence)
+
+    @property
+    def pos_label(self) -> Any:
+        return None if self.positive is None else self.classes.tolist()[self.positive]
+
+    def check_one_class_option(self, name: str, value: Any) -> None:
+        if self.positive is None and value is not None:
+            raise ValueError(
+                f"y holds {len(self.classes)} classes, so threshold and prevalence "
+                f"need pos_label= to say which class they are for; got {name}={value}."
+            )
+
+    def outcomes(self, models: Mapping[Any, Prediction], rows: NDArray) -> Outcomes:
+        """Set each model's predictions for `rows` beside the truth."""
+        outcomes = {}
+        for name, prediction in models.items():
+            with naming(name):
+                outcomes[name] = self._by_class(prediction, self.codes[rows])
+        return outcomes
+
+    def _by_class(self, prediction: Prediction, codes: NDArray) -> dict[Any, Outcome]:
+        scores, labels, threshold, marker = prediction
+        self.check_one_class_option("threshold", threshold)
+        decided = None if labels is None else np.searchsorted(self.classes, labels)
+        if self.positive is not None:
+            own = self._positive_scores(scores)
+            flagged = None if decided is None else decided == self.positive
+            if flagged is None and not (marker and threshold is None):
+                flagged = own >= (0.5 if threshold is None else threshold)
+            truth = codes == self.positive
+            return {self.pos_label: OneAgainstRest(truth, own, flagged, marker)}
+        if decided is None:
+            decided = scores.argmax(axis=1)
+        return {
+            label: OneAgainstRest(codes == k, scores[:, k], decided == k, marker)
+            for k, label in enumerate(self.classes.tolist())
+        } | {"overall": Overall(codes, decided)}
+
+    def _positive_scores(self, scores: NDArray) -> NDArray:
+        if scores.ndim == 2:
+            return scores[:, self.positive]
+        if self.positive == 0 and not self.is_told_positive:
+            label = self.pos_label
+            raise ValueError(
+                f"Does y_score rise with {label!r}? Then pass pos_label={label!r}; "
+                "or give both columns of predict_proba."
+            )
+        return scores
