@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skbcnet._networks.encoding.table import FLOATS
 from skbcnet._networks.training.rows import Rows, Sample, merge_repeats
+from skbcnet._networks.training.validation import check_same_scale
+from skbcnet._shared.any_rows import as_numbers
 from skbcnet._shared.labels import check_no_missing_labels
+from skbcnet._shared.look_alikes import look_alike_groups
 from skbcnet._shared.patients import patient_codes
 from skbcnet._shared.storage import StorableEstimator
 from skbcnet._shared.weights import check_sample_weight, class_factors
-
-_FLOATS = [np.float64, np.float32]
 
 
 class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
@@ -29,7 +32,7 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
     """
 
     # A patient on both sides of an inner split is a leak, so groups need no asking for.
-    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__fit: ClassVar = {"groups": True, "X_val": True, "y_val": True}
     _allow_nd = False
 
     class_weight: Any
@@ -53,14 +56,7 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         """
         if not hasattr(self, "classes_"):
             check_is_fitted(self, "classes_")
-        with np.errstate(over="ignore", invalid="ignore"):
-            log_proba = self._log_proba(self._check_rows(X))
-            if not np.isfinite(log_proba.min()):
-                row = np.isfinite(log_proba).all(axis=1).argmin()
-                raise ValueError(
-                    f"Row {row} of X is too large for a finite prediction."
-                )
-        return log_proba
+        return self._finite_log_proba(self._read(X, "X"))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Give each class's probability.
@@ -117,23 +113,23 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             self.__dict__.update(kept)
             raise
 
-    def _check_rows(self, X: Any) -> np.ndarray:
-        # scikit-learn's checks take longer than predicting a row, and this passes them.
-        plain = (
-            type(X) is np.ndarray
-            and X.dtype in _FLOATS
-            and X.shape[1:] == (self.n_features_in_,)
-            and len(X) > 0
-            and not hasattr(self, "feature_names_in_")
-        )
-        if not plain:
-            X = self._validate_arrays(X)
-        return self._check_finite(X, "X")
+    def _finite_log_proba(self, X: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            log_proba = self._log_proba(X)
+        if not np.isfinite(log_proba.min()):
+            row = np.isfinite(log_proba).all(axis=1).argmin()
+            raise ValueError(
+                f"Row {row} of X is too large for a finite prediction, or has a gap "
+                "that this model cannot fill."
+            )
+        return log_proba
 
-    def _validate_arrays(self, X: Any, *y: Any, reset: bool = False) -> Any:
+    def _read(self, X: Any, name: str, training: bool = False) -> np.ndarray:
+        """An array of numbers, without text or gaps unless a subclass reads them."""
         options = {"ensure_all_finite": False, "allow_nd": self._allow_nd}
         try:
-            return validate_data(self, X, *y, reset=reset, dtype=_FLOATS, **options)
+            reset = not hasattr(self, "n_features_in_")
+            X = validate_data(self, X, reset=reset, dtype=FLOATS, **options)
         except ValueError as error:
             if isinstance(X, pd.DataFrame) and "could not convert" in str(error):
                 text = X.select_dtypes(exclude=["number", "bool"]).columns.tolist()
@@ -141,19 +137,44 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
                     f"The columns {text} must be encoded or dropped: {error}."
                 ) from error
             raise
+        if np.isnan(X.sum()) and (gaps := np.isnan(X)).any():
+            raise ValueError(
+                f"Input {name} contains NaN {self._place(gaps)}. Fill missing values "
+                "first, for example with SimpleImputer in a Pipeline."
+            )
+        return self._check_finite(X, name)
+
+    def _is_plain_matrix(self, X: Any) -> bool:
+        """scikit-learn's checks take longer than predicting a row; this passes them."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype in FLOATS
+            and X.shape[1:] == (self.n_features_in_,)
+            and len(X) > 0
+            and not hasattr(self, "feature_names_in_")
+        )
+
+    def _check_columns(self, table: Any) -> None:
+        """Note the columns of the first table, and hold later ones to them."""
+        names = getattr(self, "feature_names_in_", None)
+        if names is None or list(getattr(table, "columns", ())) != names.tolist():
+            reset = not hasattr(self, "n_features_in_")
+            validate_data(self, table, reset=reset, skip_check_array=True)
+
+    def _column_names(self) -> Any:
+        return getattr(self, "feature_names_in_", range(self.n_features_in_))
 
     def _check_finite(self, X: np.ndarray, name: str) -> np.ndarray:
-        if not np.isfinite(X.sum()) and not (finite := np.isfinite(X)).all():
-            place = np.unravel_index(finite.argmin(), X.shape)
-            names = getattr(self, "feature_names_in_", range(X.shape[1]))
-            where = f"in row {place[0]}, column {names[place[1]]!r}"
-            if np.isnan(X[place]):
+        with np.errstate(over="ignore", invalid="ignore"):
+            if not np.isfinite(X.sum()) and (infinite := np.isinf(X)).any():
                 raise ValueError(
-                    f"Input {name} contains NaN {where}. Fill missing values first, "
-                    "for example with SimpleImputer in a Pipeline."
+                    f"Input {name} contains infinity {self._place(infinite)}."
                 )
-            raise ValueError(f"Input {name} contains infinity {where}.")
         return X
+
+    def _place(self, mask: np.ndarray) -> str:
+        row, column, *_ = np.unravel_index(mask.argmax(), mask.shape)
+        return f"in row {row}, column {self._column_names()[column]!r}"
 
     def _encode(self, y: np.ndarray, name: str) -> np.ndarray:
         labels = pd.Index(self.classes_).get_indexer(y)
@@ -175,9 +196,10 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
     ) -> Sample:
         """Check the arguments of a fit, and note the features and classes."""
         first = not hasattr(self, "classes_")
-        check_no_missing_labels(y)
-        X, y = self._validate_arrays(X, y, reset=first)
-        self._check_finite(X, "X")
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None.")
+        X = self._read(X, "X", training=True)
+        y = _labels(y, X)
         if first:
             known = y if stream_classes is None else np.asarray(stream_classes)
             check_classification_targets(known)
@@ -221,19 +243,37 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             raise ValueError("X_val and y_val must be given together.")
         if X_val is not None:
             try:
-                X_val, y_val = self._validate_arrays(X_val, y_val)
+                X_val = self._read(X_val, "X_val")
+                y_val = _labels(y_val, X_val)
             except ValueError as error:
                 raise ValueError(f"In X_val and y_val: {error}") from error
-            n = len(self._check_finite(X_val, "X_val"))
+            check_same_scale(sample.X, X_val)
+            n = len(X_val)
             rows = Rows(np.arange(n), self._encode(y_val, "y_val"), np.ones(n), None)
             return sample, Sample(X_val, rows)
         if not fraction:
             return sample, None
-        held = sample.rows.held_out(fraction, rng)
+        X, rows = sample
+        if rows.groups is None:
+            groups = look_alike_groups(as_numbers(X[rows.positions]))
+            sample = Sample(X, rows._replace(groups=groups))
+        held = self._held_out(sample, fraction, rng)
         if len(np.unique(sample.rows.labels[held])) < 2:
             raise ValueError(
                 "Holding out validation rows needs two classes with at least two "
                 "patients each. Pass X_val and y_val, or train without validation."
             )
-        X, rows = sample
         return Sample(X, rows.take(~held)), Sample(X, rows.take(held))
+
+    def _held_out(
+        self, sample: Sample, fraction: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        return sample.rows.held_out(fraction, rng)
+
+
+def _labels(y: Any, X: np.ndarray) -> np.ndarray:
+    check_no_missing_labels(y)
+    y = column_or_1d(y, warn=True)
+    assert_all_finite(y, input_name="y")
+    check_consistent_length(X, y)
+    return y

@@ -3,44 +3,42 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import fields, replace
-from functools import partial
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from skbcnet._networks.classifier import BaseClassifier
-from skbcnet._networks.maths import scaling
-from skbcnet._networks.maths.architecture import Architecture
-from skbcnet._networks.maths.forward import average_members, member_logits
-from skbcnet._networks.maths.penalty import Penalty, feature_factors
-from skbcnet._networks.training.batches import BatchMaker, Table
-from skbcnet._networks.training.history import (
-    History,
-    Scores,
-    extended,
-    with_progress_bar,
-)
-from skbcnet._networks.training.loop import Loop
-from skbcnet._networks.training.row_space import RowSpace
-from skbcnet._networks.training.rows import Rows, Sample
-from skbcnet._networks.training.search import choose_penalty, usual_penalty
+from skbcnet._networks.encoding.inputs import encode
+from skbcnet._networks.encoding.table import as_table, learn_schema, read_cells
+from skbcnet._networks.explanation import mean_effects, shapley_values
+from skbcnet._networks.maths.penalty import feature_factors
+from skbcnet._networks.migration import from_format_1
+from skbcnet._networks.model import Model, encoder_of
+from skbcnet._networks.prediction import log_probabilities
+from skbcnet._networks.training.fit import Fit, Result
+from skbcnet._networks.training.history import History, extended
+from skbcnet._networks.training.rows import Sample
 from skbcnet._networks.training.settings import Settings
-from skbcnet._networks.training.trainer import Plan, State, Trainer
-from skbcnet._shared.checks import check_number, make_rng
-from skbcnet._shared.chunks import chunks
+from skbcnet._networks.training.trainer import Trainer
+from skbcnet._networks.training.validation import HoldOut
+from skbcnet._shared.checks import make_rng
+from skbcnet._shared.description import Description, Encoding, Layers, Schema
+from skbcnet._shared.labels import positive_index
 from skbcnet._shared.weights import class_factors
+
+_EFFECT_ROWS, _EFFECT_CELLS = 256, 2**20  # on which the importances are measured
 
 
 class BaseNetwork(BaseClassifier):
     """Subclasses name a trainer."""
 
-    coefs_: list[np.ndarray]
-    intercepts_: list[np.ndarray]
     history_: History
-    mean_: Any
-    std_: Any
+    _schema_: dict[str, Any]
+    _hold_out_: dict[str, Any]
 
     def __init__(
         self,
@@ -59,6 +57,8 @@ class BaseNetwork(BaseClassifier):
         epochs: int | str = "auto",
         n_estimators: int | str = "auto",
         standardize: bool = True,
+        n_bins: int | str = "auto",
+        categorical_features: ArrayLike | str | None = "from_dtype",
         early_stopping: bool = False,
         validation_fraction: float = 0.15,
         patience: int = 10,
@@ -81,6 +81,8 @@ class BaseNetwork(BaseClassifier):
         self.epochs = epochs
         self.n_estimators = n_estimators
         self.standardize = standardize
+        self.n_bins = n_bins
+        self.categorical_features = categorical_features
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.patience = patience
@@ -94,20 +96,20 @@ class BaseNetwork(BaseClassifier):
 
     def fit(
         self,
-        X: ArrayLike,
+        X: Any,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
-        X_val: ArrayLike | None = None,
+        X_val: Any = None,
         y_val: ArrayLike | None = None,
     ) -> Self:
         """Train the network.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            Training rows.
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Training rows, which may hold text and gaps.
         y : array-like of shape (n_samples,)
             Labels of any type.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -129,12 +131,12 @@ class BaseNetwork(BaseClassifier):
             sample = self._training_sample(X, y, sample_weight, groups)
             fraction = settings.validation_fraction if settings.early_stopping else 0
             sample, validation = self._split(sample, X_val, y_val, fraction, rng)
-            self._train(settings, sample, validation, rng, stream=False)
+            self._train(settings, sample, validation, None, rng)
         return self
 
     def partial_fit(
         self,
-        X: ArrayLike,
+        X: Any,
         y: ArrayLike,
         classes: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
@@ -143,8 +145,8 @@ class BaseNetwork(BaseClassifier):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            Training rows.
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Training rows, which may hold text and gaps.
         y : array-like of shape (n_samples,)
             Their labels.
         classes : array-like of shape (n_classes,), default=None
@@ -165,178 +167,209 @@ class BaseNetwork(BaseClassifier):
         with self._all_or_nothing(resume=True):
             settings, rng = self._prepare()
             sample = self._training_sample(X, y, sample_weight, None, known)
-            self._train(settings, sample, None, rng, stream=True)
+            totals = self._class_totals_
+            weight = totals @ class_factors(self.class_weight, self.classes_, totals)
+            self._train(settings, sample, None, float(weight), rng)
         return self
+
+    def explain(self, X: Any, *, pos_label: Any = None) -> pd.DataFrame:
+        """Share out each row's log-odds among the columns, as Shapley values.
+
+        A row's values sum to its log-odds less those of a typical patient, who has
+        each column's median or commonest category. They are exact up to ten columns;
+        beyond, they average 32 fixed orders of the columns. They describe the model,
+        not what causes the disease.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows to explain.
+        pos_label : label, default=None
+            The class whose log-odds, against the rest, to explain. None is
+            `classes_[1]` of two classes, and each row's predicted class of more.
+
+        Returns
+        -------
+        DataFrame of shape (n_samples, n_features)
+            With the index and columns of `X`. `columns.name` states the class.
+        """
+        model, index = (
+            self._describe(),
+            X.index if isinstance(X, pd.DataFrame) else None,
+        )
+        cells = self._read(X, "X")
+        log_proba = self._finite_log_proba(np.r_[cells, model.typical[None]])[:-1]
+        if pos_label is None and len(self.classes_) > 2:
+            targets, name = log_proba.argmax(axis=1), "the predicted class"
+        else:
+            k = 1 if pos_label is None else positive_index(self.classes_, pos_label)
+            targets, name = np.full(len(cells), k), self.classes_[k]
+        names = X.columns if index is not None else self._column_names()
+        columns = pd.Index(names).rename(f"log-odds of {name}")
+        return pd.DataFrame(shapley_values(model, cells, targets), index, columns)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of how far the columns move the logits."""
+        check_is_fitted(self)
+        return self._effects_ / (self._effects_.sum() or 1)
+
+    @property
+    def categories_(self) -> list[np.ndarray | None]:
+        """The categories of each column, or None for one of numbers."""
+        check_is_fitted(self)
+        found = (self._schema_["categories"].get(j) for j in range(self.n_features_in_))
+        return [None if names is None else np.array(names, object) for names in found]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _describe(self) -> Description:
+        check_is_fitted(self)
+        encoder = encoder_of(self._model_)
+        return Description(
+            self.classes_,
+            getattr(self, "feature_names_in_", None),
+            Schema(**self._schema_),
+            encoder.encoding,
+            self._layers(),
+            encoder.typical(),
+            encoder.ranges(),
+        )
+
+    def _layers(self) -> Layers:
+        return Layers(
+            self.coefs_, self.intercepts_, self.activation_, self.linear_coef_
+        )
+
+    def _log_proba(self, X: np.ndarray) -> np.ndarray:
+        encoding = Encoding(**self._model_["encoder"]["encoding"])
+        return log_probabilities(encoding, self._layers(), X)
+
+    def _read(self, X: Any, name: str, training: bool = False) -> np.ndarray:
+        if not training and self._is_plain_matrix(X) and not self._schema_["codes"]:
+            return self._check_finite(X, name)
+        table = as_table(X)
+        self._check_columns(X if hasattr(X, "columns") and table is X else table)
+        names = self._column_names()
+        if training:
+            earlier = Schema(**self._schema_) if hasattr(self, "_schema_") else None
+            schema = learn_schema(table, self.categorical_features, names, earlier)
+            self._schema_ = schema._asdict()
+        return self._check_finite(
+            read_cells(table, Schema(**self._schema_), names), name
+        )
+
+    def _held_out(
+        self, sample: Sample, fraction: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        hold_out = HoldOut(**self._hold_out_).drawn(sample, fraction, rng)
+        self._hold_out_ = hold_out._asdict()
+        return hold_out.mask(sample)
 
     def _prepare(self) -> tuple[Settings, np.random.Generator]:
         settings = Settings(*(getattr(self, field.name) for field in fields(Settings)))
-        if not isinstance(self.verbose, bool | np.bool_):
-            check_number("verbose", self.verbose, Integral, "[0, inf)")
-        return settings, make_rng(self.random_state, getattr(self, "n_iter_", 0))
+        if not hasattr(self, "_model_"):
+            self.history_, self.n_iter_ = {"loss": [], "accuracy": []}, 0
+            self._hold_out_ = HoldOut()._asdict()
+        return settings, make_rng(self.random_state, self.n_iter_)
 
     def _train(
         self,
         settings: Settings,
         sample: Sample,
         validation: Sample | None,
+        stream_weight: float | None,
         rng: np.random.Generator,
-        stream: bool,
     ) -> None:
-        X, rows = sample
-        n, resume = len(rows.labels), hasattr(self, "coefs_")
-        if resume:
-            settings = self._resumed_settings(settings)
-        architecture = settings.architecture(n, X.shape[1], len(self.classes_))
-        plan = settings.plan(architecture, n, stream)
-        self._learn_scaling(settings, sample, resume, stream)
-
-        space = None
-        if not resume and validation is None and RowSpace.suits(settings, sample):
-            space = RowSpace(X, rows.positions)
-            X, rows = space.coordinates, rows._replace(positions=np.arange(n))
-            architecture = replace(architecture, widths=(n, architecture.widths[1]))
-            plan = replace(plan, architecture=architecture)
-        inputs = self._inputs(X, rows.positions, settings.fit_intercept)
-
-        if resume:
-            state = self._resumed_state(plan)
-        else:
-            state = State.new(plan, settings.init, rows, rng)
-            self.history_ = {"loss": [], "accuracy": []}
-        if settings.alpha != "auto":
-            self.alpha_, self.temperature_ = settings.alpha, 1.0
-        elif not resume:
-            self.alpha_, self.temperature_ = (
-                usual_penalty(rows)
-                if stream
-                else choose_penalty(self._trainer(), settings, plan, inputs, rows, rng)
-            )
-
-        table = Table(inputs, rows.labels, rows.weights[None])
-        maker = BatchMaker(table, plan, rng, state.steps if stream else None)
-        strength = self.alpha_ / self._total_weight(rows, stream)
-        penalty = Penalty(strength, adaptive=settings.alpha == "auto")
-        loop = Loop(self._trainer(), maker, state, penalty)
-        self._run(loop, plan, settings, validation)
-        self._keep(plan, loop.state, penalty)
-        if space is not None:
-            self.coefs_ = [space.expand(self.coefs_[0])]
-
-    def _resumed_settings(self, settings: Settings) -> Settings:
-        fitted: dict[str, Any] = {
-            "hidden_layer_sizes": self.hidden_layer_sizes_,
-            "n_estimators": self.n_estimators_,
-            "activation": self.activation_,
-            "standardize": self.mean_ is not None,
-            "fit_intercept": self._fit_intercept_,
-        }
-        for name, value in fitted.items():
-            if (wanted := getattr(settings, name)) not in ("auto", value):
-                raise ValueError(
-                    f"{name}={wanted!r} cannot resume a network that was trained "
-                    f"with {value!r}. Clone the estimator to start again."
-                )
-        return replace(settings, **fitted)
-
-    def _learn_scaling(
-        self, settings: Settings, sample: Sample, resume: bool, stream: bool
-    ) -> None:
-        X, rows = sample
-        if not settings.standardize:
-            self.mean_ = self.std_ = None
-        elif not resume:
-            self._rows_scaled_ = len(rows.labels)
-            self.mean_, self.std_ = scaling.robust_moments(X, rows.positions)
-        elif stream:
-            self._rows_scaled_ += len(rows.labels)
-            self.mean_, self.std_ = scaling.pool_moments(
-                (self.mean_, self.std_),
-                scaling.robust_moments(X, rows.positions),
-                len(rows.labels) / self._rows_scaled_,
-            )
-
-    def _scale(self, X: np.ndarray) -> np.ndarray:
-        if self.mean_ is None:
-            return X
-        return scaling.standardize(X, self.mean_, self.std_)
-
-    def _inputs(self, X: np.ndarray, positions: np.ndarray, one: bool) -> np.ndarray:
-        inputs = np.empty((len(positions), X.shape[1] + 1), np.float32)
-        for part in chunks(len(positions), X.shape[1]):
-            inputs[part, :-1] = self._scale(X[positions[part]])
-            inputs[part, -1] = one
-        return inputs
-
-    def _total_weight(self, rows: Rows, stream: bool) -> float:
-        """The weight of the rows that share the penalty: in a stream, all so far."""
-        if not stream:
-            return rows.weights.sum()
-        totals = self._class_totals_
-        return float(totals @ class_factors(self.class_weight, self.classes_, totals))
-
-    def _run(
-        self, loop: Loop, plan: Plan, settings: Settings, validation: Sample | None
-    ) -> None:
-        if validation is None:
-            epochs = loop.epochs()
-        else:
-            validate = partial(self._validate, plan.architecture, validation)
-            patience = settings.patience if settings.early_stopping else None
-            epochs = loop.validated_epochs(validate, patience)
-        if self.verbose:
-            epochs = with_progress_bar(epochs, plan.epochs)
-        self.history_ = extended(self.history_, list(epochs))
-        self.n_iter_ = len(self.history_["loss"])
-
-    def _validate(
-        self, architecture: Architecture, validation: Sample, weights: np.ndarray
-    ) -> Scores:
-        X, rows = validation
-        self._set_weights(architecture, weights)
-        log_proba = self._log_proba(X[rows.positions])
-        losses = -log_proba[np.arange(len(log_proba)), rows.labels]
-        hits = log_proba.argmax(axis=1) == rows.labels
-        shares = rows.weights / rows.weights.sum()
-        return {
-            "val_loss": float(shares @ losses),
-            "val_accuracy": float(shares @ hits),
-        }
-
-    def _set_weights(self, architecture: Architecture, weights: np.ndarray) -> None:
-        self.activation_ = architecture.activation
-        self.coefs_, self.intercepts_ = architecture.unpack(weights)
-        self.coefs_[-1] /= self.temperature_
-        self.intercepts_[-1] /= self.temperature_
-
-    def _keep(self, plan: Plan, state: State, penalty: Penalty) -> None:
-        self._set_weights(plan.architecture, state.weights)
-        self._moments_, self._steps_ = state.moments, state.steps
-        self.hidden_layer_sizes_ = plan.architecture.widths[1:-1]
-        self._fit_intercept_ = plan.architecture.fit_intercept
-        self.n_estimators_ = plan.architecture.members
-        self.batch_size_, self.learning_rate_ = plan.batch_size, plan.learning_rate
-        self.feature_penalties_ = None
-        if penalty.adaptive:
-            factors = feature_factors(self.coefs_[0].mT)
-            self.feature_penalties_ = self.alpha_ * factors.mean(axis=(0, 1))
-
-    def _resumed_state(self, plan: Plan) -> State:
-        weights = plan.architecture.pack(
-            [*self.coefs_[:-1], self.coefs_[-1] * self.temperature_],
-            [*self.intercepts_[:-1], self.intercepts_[-1] * self.temperature_],
+        schema, n_classes = Schema(**self._schema_), len(self.classes_)
+        fit = Fit(
+            self._trainer(),
+            settings,
+            schema,
+            sample,
+            validation,
+            n_classes,
+            stream_weight,
+            rng,
         )
-        state = State.starting_at(weights, plan.optimizer)
-        if len(state.moments) == len(self._moments_):  # else the optimiser has changed
-            state.steps = self._steps_
-            state.moments[:] = self._moments_.reshape(state.moments.shape)
-        return state
+        if hasattr(self, "_model_"):
+            model = Model.from_plain(self._model_)
+            result = replace(fit, settings=_resuming(settings, model)).resume(model)
+        else:
+            result = fit.start()
+        self._keep(result, settings)
+        self._hold_out_ = HoldOut(**self._hold_out_).after(sample)._asdict()
+        self._measure_effects(result.model, sample, stream_weight)
 
-    def _log_proba(self, X: np.ndarray) -> np.ndarray:
-        log_proba = np.empty((len(X), len(self.classes_)))
-        width = X.shape[1] + sum(b.size for b in self.intercepts_)
-        for part in chunks(len(X), width, max(2**18, self.coefs_[0].size)):
-            logits = member_logits(
-                self._scale(X[part]), self.coefs_, self.intercepts_, self.activation_
+    def _keep(self, result: Result, settings: Settings) -> None:
+        model, plan, scores, choice = result
+        self._model_ = model.to_plain()
+        self.coefs_, self.intercepts_, self.activation_, self.linear_coef_ = (
+            model.layers()
+        )
+        shape, encoding = model.network.architecture, model.encoder.encoding
+        self.hidden_layer_sizes_, self.n_estimators_ = shape.widths[1:-1], shape.members
+        self.batch_size_, self.learning_rate_ = plan.batch_size, plan.learning_rate
+        self.history_ = extended(self.history_, scores)
+        self.n_iter_ = len(self.history_["loss"])
+        self.alpha_ = model.network.alpha
+        if choice is not None:
+            self.linear_share_ = choice.linear_share
+        self.temperature_ = (1 - self.linear_share_) / model.network.gain
+
+        self.mean_ = self.std_ = self.feature_penalties_ = None
+        if encoding.standardize:
+            self.mean_, self.std_ = np.full((2, self.n_features_in_), np.nan)
+            self.mean_[encoding.number_columns] = encoding.mean
+            self.std_[encoding.number_columns] = encoding.std
+        if settings.alpha == "auto":
+            factors = feature_factors(self.coefs_[0].mT).mean(axis=(0, 1))
+            sources, n = encoding.sources, self.n_features_in_
+            inputs = np.maximum(np.bincount(sources, minlength=n), 1)
+            self.feature_penalties_ = (
+                self.alpha_ * np.bincount(sources, factors, n) / inputs
             )
-            log_proba[part] = average_members(logits)
-        return log_proba
+
+    def _measure_effects(
+        self, model: Model, sample: Sample, stream_weight: float | None
+    ) -> None:
+        cells, rows = sample
+        encoding = model.encoder.encoding
+        most = np.clip(_EFFECT_CELLS // cells.shape[1], 4, _EFFECT_ROWS)
+        inputs = encode(
+            encoding, cells[rows.positions[:: -(-len(rows.labels) // most)]]
+        )
+        effects = mean_effects(self._layers(), inputs, encoding.sources, cells.shape[1])
+        share = (
+            1
+            if stream_weight is None
+            else min(1, 2 * rows.weights.sum() / stream_weight)
+        )
+        self._effects_ = share * effects + (1 - share) * getattr(
+            self, "_effects_", effects
+        )
+
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        from_format_1(state)
+
+
+def _resuming(settings: Settings, model: Model) -> Settings:
+    """The settings that a trained model fixes, which the others must not contradict."""
+    shape = model.network.architecture
+    fitted: dict[str, Any] = {
+        "hidden_layer_sizes": shape.widths[1:-1],
+        "n_estimators": shape.members,
+        "activation": shape.activation,
+        "standardize": model.encoder.encoding.standardize,
+        "fit_intercept": shape.fit_intercept,
+    }
+    for name, value in fitted.items():
+        if (wanted := getattr(settings, name)) not in ("auto", value):
+            raise ValueError(
+                f"{name}={wanted!r} cannot resume a network that was trained "
+                f"with {value!r}. Clone the estimator to start again."
+            )
+    return replace(settings, **fitted)

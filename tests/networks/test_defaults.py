@@ -29,7 +29,7 @@ def test_beats_logistic_regression_on_wisconsin(network, wdbc):
 def test_the_penalty_follows_the_table_and_gives_way():
     rng = np.random.default_rng(0)
     X, y = make_moons(300, noise=0.1, random_state=0)
-    assert fit(X, y).alpha_ < 1 < 5 < fit(rng.normal(size=(300, 10)), y).alpha_
+    assert fit(X, y).alpha_ < 5 < fit(rng.normal(size=(300, 10)), y).alpha_
     penalties = fit(np.c_[X, rng.normal(size=(300, 4))], y).feature_penalties_
     assert penalties[:2].max() < penalties[2:].min()
     explicit = ScratchNetClassifier(alpha=0.25).fit(X, y)
@@ -42,8 +42,10 @@ def test_the_search_is_not_fooled_by_a_patients_other_rows():
     X = rng.normal(size=(60, 20))[patients] + rng.normal(0, 0.01, (360, 20))
     y = patients % 2  # unrelated to X
     new, new_y = rng.normal(size=(500, 20)), np.arange(500) % 2
-    fooled = log_loss(new_y, fit(X, y).predict_proba(new))
-    assert log_loss(new_y, fit(X, y, groups=patients).predict_proba(new)) < 0.8 < fooled
+    fooled = log_loss(new_y, fit(X, y, groups=np.arange(360)).predict_proba(new))
+    for groups in (patients, None):
+        assert log_loss(new_y, fit(X, y, groups=groups).predict_proba(new)) < 0.8
+    assert fooled > 1
 
 
 def test_folds_are_stratified_and_never_hold_out_a_classs_only_patient():

@@ -222,9 +222,7 @@ def test_groups_and_weights_arrive_through_metadata_routing(model, wdbc, splits)
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda X: X.assign(x3=X.x3.mask(X.index == 5)), "NaN in row 5, column 'x3'"),
         (lambda X: X.assign(x0=np.inf), "infinity in row 0, column 'x0'"),
-        (lambda X: X.assign(x1="left"), r"columns \['x1'\] must be encoded"),
         (lambda X: X[:0], "0 sample"),
     ],
 )
@@ -234,6 +232,15 @@ def test_bad_rows_are_named(model, wdbc, damage, message):
         model.fit(X, y).predict(damage(X))
     with pytest.raises(ValueError, match=message):
         model.fit(damage(X), y[: len(damage(X))])
+
+
+def test_an_own_model_names_text_and_gaps(wdbc):
+    X, y = pd.DataFrame(wdbc[0]).add_prefix("x"), wdbc[1]
+    model = clone(MODELS["scikeras"])
+    with pytest.raises(ValueError, match="NaN in row 5, column 'x3'"):
+        model.fit(X.assign(x3=X.x3.mask(X.index == 5)), y)
+    with pytest.raises(ValueError, match=r"columns \['x1'\] must be encoded"):
+        model.fit(X.assign(x1="left"), y)
 
 
 @pytest.mark.parametrize(

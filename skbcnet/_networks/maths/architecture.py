@@ -77,8 +77,15 @@ class Architecture:
                 limit = init
             if limit:
                 kernel[...] = rng.uniform(-limit, limit, kernel.shape)
-        if init == "auto" and self.fit_intercept and class_totals.all():
+        if init == "auto" and self.fit_intercept:
             # Starting at the class frequencies spares a short fit from learning them.
-            log_odds = np.log(class_totals / class_totals[0])
-            layers[-1][..., -1] = log_odds[-self.widths[-1] :]
+            layers[-1][..., -1] = base_logits(class_totals)
         return flat
+
+
+def base_logits(class_totals: np.ndarray) -> np.ndarray:
+    """The outputs that give the class frequencies; zeros while a class is missing."""
+    log_odds = np.zeros(len(class_totals))
+    if class_totals.all():
+        log_odds = np.log(class_totals / class_totals[0])
+    return log_odds[1:] if len(log_odds) == 2 else log_odds - log_odds.mean()

@@ -4,22 +4,27 @@ import numpy as np
 
 from skbcnet._networks.maths.activations import ACTIVATIONS
 from skbcnet._networks.maths.losses import class_log_probabilities
+from skbcnet._shared.description import Layers
 
 
-def member_logits(
-    X: np.ndarray,
-    coefs: list[np.ndarray],
-    intercepts: list[np.ndarray],
-    activation: str,
-) -> np.ndarray:
-    """Logits of shape `(members, outputs, rows)`."""
-    z = coefs[0].mT @ X.T
-    z += intercepts[0][..., None]
-    for W, b in zip(coefs[1:], intercepts[1:], strict=True):
-        ACTIVATIONS[activation].apply(z, np.zeros(z.shape[1:], z.dtype))
+def member_logits(layers: Layers, inputs: np.ndarray) -> np.ndarray:
+    """Logits `(members, outputs, rows)` of inputs `(rows, inputs)`."""
+    logits = after_first_layer(layers, layers.coefs[0].mT @ inputs.T)[-1]
+    if layers.linear is not None:
+        logits += layers.linear.T @ inputs.T
+    return logits
+
+
+def after_first_layer(layers: Layers, z: np.ndarray) -> list[np.ndarray]:
+    """Each layer's output `(members, units, rows)`; overwrites the first's sums `z`."""
+    z += layers.intercepts[0][..., None]
+    outputs = [z]
+    for W, b in zip(layers.coefs[1:], layers.intercepts[1:], strict=True):
+        ACTIVATIONS[layers.activation].apply(z, np.zeros(z.shape[1:], z.dtype))
         z = W.mT @ z
         z += b[..., None]
-    return z
+        outputs.append(z)
+    return outputs
 
 
 def average_members(logits: np.ndarray) -> np.ndarray:
@@ -29,10 +34,3 @@ def average_members(logits: np.ndarray) -> np.ndarray:
         return log_p[0].T
     top = log_p.max(axis=0)
     return (top + np.log(np.exp(log_p - top).mean(axis=0))).T
-
-
-def softmax_layer(W: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An output layer with a unit per class: a sigmoid is the softmax of 0 and z."""
-    if b.shape[-1] > 1:
-        return W, b
-    return np.concatenate([0 * W, W], axis=-1), np.concatenate([0 * b, b], axis=-1)

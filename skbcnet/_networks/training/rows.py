@@ -7,6 +7,8 @@ import numpy as np
 from skbcnet._shared.chunks import chunks
 from skbcnet._shared.patients import deal_folds, hold_out, rarest_classes
 
+_MOST_REPEATS = 0.8
+
 
 class Rows(NamedTuple):
     """Chosen rows of a table: an entry for each in every field."""
@@ -27,16 +29,17 @@ class Rows(NamedTuple):
 
     def folds(self, n_folds: int, rng: np.random.Generator) -> np.ndarray:
         """A stratified fold for each row; -1 for the only patient of a class."""
-        strata, patients = self._strata()
+        strata, patients = self.strata()
         has_peers = np.bincount(strata)[strata] > 1
         return np.where(has_peers, deal_folds(strata, n_folds, rng), -1)[patients]
 
     def held_out(self, share: float, rng: np.random.Generator) -> np.ndarray:
         """A stratified mask of whole patients."""
-        strata, patients = self._strata()
+        strata, patients = self.strata()
         return hold_out(strata, share, rng)[patients]
 
-    def _strata(self) -> tuple[np.ndarray, np.ndarray]:
+    def strata(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each patient's stratum, and each row's patient."""
         patients = np.arange(len(self.labels))
         if self.groups is not None:
             patients = np.unique(self.groups, return_inverse=True)[1]
@@ -66,14 +69,15 @@ def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
     ties = np.flatnonzero(repeat)
     for part in chunks(len(ties), X.shape[1]):
         this, previous = rows.positions[ties[part]], rows.positions[ties[part] - 1]
-        repeat[ties[part]] = (X[this] == X[previous]).all(axis=1)
+        a, b = X[this], X[previous]
+        repeat[ties[part]] = ((a == b) | (np.isnan(a) & np.isnan(b))).all(axis=1)
     for field in (rows.labels, rows.groups):
         if field is not None:
             repeat[ties] &= field[ties] == field[ties - 1]
 
     # Where nearly all rows repeat, the features are a few categories and the repeats
     # are different patients; merged, an epoch would shrink to a step or two.
-    if not repeat.any() or repeat.mean() > 0.8:
+    if not repeat.any() or repeat.mean() > _MOST_REPEATS:
         return rows
     firsts = np.flatnonzero(~repeat)
     return rows.take(firsts)._replace(weights=np.add.reduceat(rows.weights, firsts))
@@ -85,12 +89,18 @@ def _content_keys(X: np.ndarray, positions: np.ndarray) -> np.ndarray:
     low = high = X[positions[0]].astype(float)
     for part in parts:
         columns = np.asfortranarray(X[positions[part]])
-        low = np.minimum(low, columns.min(axis=0))
-        high = np.maximum(high, columns.max(axis=0))
+        low = np.fmin(low, np.fmin.reduce(columns))
+        high = np.fmax(high, np.fmax.reduce(columns))
     direction = np.cos(1 + np.arange(X.shape[1]))  # no two stand in a simple ratio
+    gap_terms = np.sin(1 + np.arange(X.shape[1]))
     direction /= np.where(high > low, high - low, np.inf)
     keys = np.empty(len(positions))
     for part in parts:
         # Not a matrix product, which rounds a row differently by its position.
-        keys[part] = np.einsum("ij,j", X[positions[part]].astype(float), direction)
+        block = X[positions[part]].astype(float)
+        keys[part] = np.einsum("ij,j", block, direction)
+        if np.isnan(keys[part]).any():
+            gaps = np.isnan(block)
+            keys[part] = np.einsum("ij,j", np.where(gaps, 0, block), direction)
+            keys[part] += np.einsum("ij,j", gaps, gap_terms)
     return keys

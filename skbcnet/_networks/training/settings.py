@@ -1,23 +1,17 @@
-"""The networks' parameters: what each allows, and what "auto" stands for."""
+"""The networks' parameters: what each allows."""
 
 from dataclasses import dataclass
-from math import ceil, sqrt
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from skbcnet._networks.maths.activations import ACTIVATIONS
-from skbcnet._networks.maths.architecture import INITS, Architecture
-from skbcnet._networks.maths.losses import LOSSES, output_count
+from skbcnet._networks.maths.architecture import INITS
+from skbcnet._networks.maths.losses import LOSSES
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.maths.schedules import SCHEDULES
-from skbcnet._networks.training.trainer import Plan
 from skbcnet._shared.checks import check_choice, check_flag, check_number
-
-MAX_WEIGHTS = 500_000_000
-CHEAP_STACK = 150_000  # first-layer weights, up to which members come at little cost
-_PEAK_RATES = {"adam": 0.12, "rmsprop": 0.04, "sgd": 0.5}
 
 
 @dataclass
@@ -38,10 +32,12 @@ class Settings:
     epochs: Any
     n_estimators: Any
     standardize: bool
+    n_bins: Any
     early_stopping: bool
     validation_fraction: float
     patience: int
     warm_start: bool
+    verbose: Any
 
     def __post_init__(self) -> None:
         check_choice("activation", self.activation, ACTIVATIONS)
@@ -58,11 +54,14 @@ class Settings:
             ("batch_size", Integral, "[1, inf)", ("auto", None)),
             ("epochs", Integral, "[1, inf)", ("auto",)),
             ("n_estimators", Integral, "[1, inf)", ("auto",)),
+            ("n_bins", Integral, "[0, 256)", ("auto",)),
             ("validation_fraction", Real, "(0, 1)", ()),
             ("patience", Integral, "[1, inf)", ()),
         ]:
             value = check_number(name, getattr(self, name), kind, interval, words)
             setattr(self, name, value)
+        if not isinstance(self.verbose, bool | np.bool_):
+            check_number("verbose", self.verbose, Integral, "[0, inf)")
         sizes = self.hidden_layer_sizes
         if not (isinstance(sizes, str) and sizes == "auto"):
             listed = np.iterable(sizes) and not isinstance(sizes, str)
@@ -71,70 +70,7 @@ class Settings:
                 for size in (sizes if listed else [sizes])
             )
 
-    def architecture(self, rows: int, features: int, classes: int) -> Architecture:
-        hidden, members = self.hidden_layer_sizes, self.n_estimators
-        if hidden == "auto":
-            # More rows support more capacity, and no layer is narrower than the output.
-            width, depth = (32, 1) if rows < 1000 else (32 if rows < 8000 else 64, 2)
-            hidden = (max(width, 2 * classes),) * depth
-        if members == "auto":
-            # Averaging helps narrow networks most, and a linear model not at all.
-            members = 1
-            if hidden:
-                affordable = CHEAP_STACK // (features * hidden[0])
-                members = max(1, min(6, 384 // sum(hidden), affordable))
-        architecture = Architecture(
-            (features, *hidden, output_count(classes)),
-            members,
-            self.activation,
-            self.fit_intercept,
-        )
-        if architecture.size > MAX_WEIGHTS:
-            raise ValueError(
-                f"hidden_layer_sizes={hidden} with n_estimators={members} on "
-                f"{features} features makes {architecture.size:,} weights; the limit "
-                f"is {MAX_WEIGHTS:,}."
-            )
-        return architecture
-
-    def plan(self, architecture: Architecture, rows: int, stream: bool = False) -> Plan:
-        batch_size, epochs, rate = (
-            self.batch_size or rows,
-            self.epochs,
-            self.learning_rate,
-        )
-        if batch_size == "auto":
-            batch_size = 128 if rows < 50_000 else 512
-        per_epoch = ceil(rows / batch_size)
-        if stream:
-            epochs = 1
-        elif epochs == "auto":
-            # A small table needs enough steps, a large one only a few passes.
-            epochs = max(ceil(120 / per_epoch), min(50, ceil(2e6 / rows)), 4)
-        if rate == "auto":
-            rate = self._auto_rate(architecture, None if stream else epochs * per_epoch)
-        return Plan(
-            architecture,
-            self.loss,
-            self.optimizer,
-            self.dropout,
-            rate,
-            self.learning_rate_schedule,
-            batch_size,
-            self.batch_size == "auto",
-            epochs,
-        )
-
-    def _auto_rate(self, architecture: Architecture, steps: int | None) -> float:
-        features, *hidden, _ = architecture.widths
-        # The steps of all the weights on a path add up, so the rate falls with depth
-        # and with the number of inputs to a unit.
-        fan_in = max(1, features / 100, max(hidden, default=0) / 32)
-        rate = _PEAK_RATES[self.optimizer] / max(1, len(hidden))
-        if self.optimizer == "sgd":
-            return rate / fan_in
-        rate /= sqrt(fan_in)
-        # A high rate is safe only where it fades, and needed only in a short run.
-        if self.learning_rate_schedule == "constant":
-            rate /= 8
-        return rate / (4 if steps is None else sqrt(max(1, steps / 400)))
+    @property
+    def is_plain(self) -> bool:
+        """Whether they spell out a textbook network, with no linear path or steps."""
+        return self.alpha != "auto" or self.hidden_layer_sizes == ()

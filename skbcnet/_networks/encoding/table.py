@@ -1,0 +1,163 @@
+"""From a frame, an array or a sparse matrix to a matrix of cells."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from skbcnet._networks.encoding.column import Column, code_of
+from skbcnet._shared.description import Schema
+
+MAX_SPARSE_CELLS = 2**30  # 4 GiB, once dense
+
+FLOATS = [np.float64, np.float32]
+_FEW_ROWS = 8  # up to here, going cell by cell beats fetching each column from pandas
+
+
+def as_table(X: Any) -> Any:
+    """A pandas or polars frame, or else a checked 2-D array."""
+    if hasattr(X, "column_names"):  # pyarrow
+        X = X.to_pandas()
+    if isinstance(X, pd.DataFrame) or hasattr(X, "get_columns"):
+        return X if all(X.shape) else check_array(np.empty(X.shape))  # which refuses
+    if sparse.issparse(X):
+        X = check_array(X, accept_sparse="csr", dtype=FLOATS, ensure_all_finite=False)
+        if X.shape[0] * X.shape[1] > MAX_SPARSE_CELLS:
+            raise ValueError(
+                f"X is a sparse matrix of {X.shape[0]:,} by {X.shape[1]:,}; the limit "
+                f"is {MAX_SPARSE_CELLS:,} cells. Pass the categories unencoded."
+            )
+        small = X.astype(np.float32)
+        return (small if np.array_equal(small.data, X.data) else X).toarray()
+    if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
+        X = np.array(X, object)  # or its numbers would become text
+    return check_array(X, dtype=None, ensure_all_finite=False)
+
+
+def read_cells(table: Any, schema: Schema, names: Sequence[Any]) -> np.ndarray:
+    """The cells of a table, read as the training table's were."""
+    if len(table) <= _FEW_ROWS and schema.codes and isinstance(table, pd.DataFrame):
+        rows = table.to_numpy(object).tolist()
+        if (cells := _few_cells(rows, schema.codes)) is not None:
+            return cells
+    if not schema.codes and (cells := _plain_numbers(table)) is not None:
+        return cells
+    cells = _empty_cells(table)
+    for j, (values, _) in enumerate(_columns(table)):
+        if j in schema.codes:
+            cells[:, j] = Column(names[j], values).codes(schema.codes[j])
+        elif _is_numeric(values):
+            cells[:, j] = _floats(values)
+        else:
+            column = Column(names[j], values)
+            comma = j in schema.comma_columns or column.has_decimal_comma()
+            cells[:, j] = column.numbers(comma)
+    return cells
+
+
+def learn_schema(
+    table: Any, declared: Any, names: Sequence[Any], earlier: Schema | None
+) -> Schema:
+    """Tell categories from numbers, and add any new ones to an `earlier` schema.
+
+    A column with no value yet has categories, but none: it ignores whatever comes, and
+    a later piece of a stream may still decide what it is.
+    """
+    named = _named_columns(declared, names)
+    categories, codes, commas = deepcopy(earlier or Schema({}, {}, []))
+    if not (named or codes) and _is_full_of_numbers(table):
+        return Schema({}, {}, commas)
+    for j, (values, has_category_dtype) in enumerate(_columns(table)):
+        if earlier and j not in codes:
+            continue
+        known = categories.pop(j, []), codes.pop(j, {})
+        by_dtype = has_category_dtype and declared is not None
+        is_open = not (known[0] or j in named or by_dtype)
+        if is_open and _is_numeric(values) and not pd.isna(values).all():
+            continue
+        column = Column(names[j], values)
+        if is_open and column.holds_numbers():
+            commas += [j] * column.has_decimal_comma()
+            continue
+        if not (known[0] or j in named):
+            column.refuse_unless_categories()
+        categories[j], codes[j] = column.add_categories(*known)
+    return Schema(categories, codes, commas)
+
+
+def _named_columns(declared: Any, names: Sequence[Any]) -> set[int]:
+    """The positions that `categorical_features` lists."""
+    if declared is None or (isinstance(declared, str) and declared == "from_dtype"):
+        return set()
+    listed = np.asarray(declared)
+    if listed.dtype == bool and listed.shape == (len(names),):
+        return set(np.flatnonzero(listed).tolist())
+    if listed.ndim == 1 and listed.dtype != bool:
+        among = range(len(names)) if listed.dtype.kind in "iu" else list(names)
+        if not (strays := [item for item in listed.tolist() if item not in among]):
+            return {among.index(item) for item in listed.tolist()}
+        raise ValueError(f"categorical_features lists {strays}, which X does not have.")
+    raise ValueError(
+        "categorical_features must be 'from_dtype', None, a list of names or "
+        f"positions, or a mask of {len(names)} booleans; got {declared!r}."
+    )
+
+
+def _columns(table: Any) -> Iterator[tuple[Any, bool]]:
+    """Each column's values, and whether its type says that they are categories."""
+    if isinstance(table, np.ndarray):
+        yield from ((values, False) for values in table.T)
+    elif isinstance(table, pd.DataFrame):
+        for _, values in table.items():
+            yield values, isinstance(values.dtype, pd.CategoricalDtype)
+    else:
+        for values in table.get_columns():
+            kind = values.dtype.base_type().__name__
+            yield values.to_numpy(), kind in ("Categorical", "Enum")
+
+
+def _is_numeric(values: Any) -> bool:
+    return values.dtype.kind in "biuf"
+
+
+def _floats(values: Any) -> np.ndarray:
+    if isinstance(values, pd.Series):
+        return values.to_numpy(float, na_value=np.nan)
+    return values
+
+
+def _plain_numbers(table: Any) -> np.ndarray | None:
+    """The table itself, uncopied if it can be, where it has only NumPy's numbers."""
+    kinds = {table.dtype} if isinstance(table, np.ndarray) else set(table.dtypes)
+    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in kinds):
+        return np.asarray(table, np.float32 if kinds == {np.dtype("f4")} else float)
+    return None
+
+
+def _is_full_of_numbers(table: Any) -> bool:
+    """A quick answer for wide tables, whose columns are too many to visit."""
+    cells = _plain_numbers(table)
+    return (
+        cells is not None and np.isnan(cells[:, np.isnan(cells[0])]).all(0).sum() == 0
+    )
+
+
+def _empty_cells(table: Any) -> np.ndarray:
+    return np.empty(table.shape)
+
+
+def _few_cells(
+    rows: list[list[Any]], codes: dict[int, dict[str, int]]
+) -> np.ndarray | None:
+    """None unless each cell is plainly what its column needs."""
+    for row in rows:
+        for j, cell in enumerate(row):
+            if j in codes and isinstance(cell, str | float | int):
+                row[j] = code_of(cell, codes[j])
+            elif not isinstance(cell, float | int):
+                return None
+    return np.array(rows, float)
