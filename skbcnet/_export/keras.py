@@ -1,41 +1,86 @@
 """A fitted network as an ordinary Keras model."""
 
+from typing import Any
+
 import keras
 import numpy as np
+from keras import ops
 
-from skbcnet._networks import CLIP, Z_LIMIT, divisors, softmax_layer
+from skbcnet._shared.description import CLIP, Z_LIMIT, Description, Encoding, Layers
+
+_FLOAT = "float32"  # stated on every layer, or a mixed-precision policy would halve it
 
 
-def build_model(
-    coefs: list[np.ndarray],
-    intercepts: list[np.ndarray],
-    activation: str,
-    mean: np.ndarray | None,
-    std: np.ndarray,
-) -> keras.Model:
-    inputs = z = keras.Input(coefs[0].shape[1:2])
-    if mean is not None:
-        scale = 1 / divisors(std)
-        z = keras.layers.Rescaling(scale.tolist(), (-mean * scale).tolist())(z)
-        z = keras.ops.clip(z, -Z_LIMIT, Z_LIMIT)
-        z = z / keras.ops.sqrt(1 + keras.ops.square(z / CLIP))
+def build_model(network: Description) -> keras.Model:
+    cells = keras.Input(network.typical.shape, dtype=_FLOAT)
+    inputs = _inputs(network.encoding, cells)
+    return keras.Model(cells, _probabilities(network.layers, inputs))
 
+
+def _inputs(encoding: Encoding, cells: Any) -> Any:
+    def columns(positions: np.ndarray) -> Any:
+        return ops.take(cells, positions.tolist(), axis=1)
+
+    def known(values: Any) -> Any:
+        return ops.where(ops.isnan(values), 0.0, values)
+
+    parts, flags = [], []
+    if len(encoding.number_columns):
+        z = columns(encoding.number_columns)
+        if encoding.standardize:
+            z = known(_scaled(z, encoding.mean, 1 / encoding.divisors))
+            z = ops.clip(z, -Z_LIMIT, Z_LIMIT)
+            parts.append(z / ops.sqrt(1 + ops.square(z / CLIP)))
+        else:
+            parts.append(ops.where(ops.isnan(z), encoding.mean.astype(_FLOAT), z))
+    if len(encoding.level_columns):
+        codes = columns(encoding.level_columns)
+        is_level = ops.equal(codes, encoding.level_codes.astype(_FLOAT))
+        flags.append(ops.where(codes >= 0, ops.cast(is_level, _FLOAT), np.nan))
+    if len(encoding.gap_columns):
+        flags.append(ops.cast(ops.isnan(columns(encoding.gap_columns)), _FLOAT))
+    if len(encoding.ramp_columns):
+        values, starts = columns(encoding.ramp_columns), encoding.ramp_starts
+        rise = ops.clip(
+            _scaled(values, starts, 1 / (encoding.ramp_ends - starts)), 0, 1
+        )
+        flags.append(ops.where(ops.isnan(values), values, rise))
+    if flags:
+        joined = ops.concatenate(flags, axis=1)
+        parts.append(known(_scaled(joined, encoding.centres, encoding.scales)))
+    return ops.concatenate(parts, axis=1)
+
+
+def _scaled(values: Any, origins: np.ndarray, factors: np.ndarray) -> Any:
+    """Take off each origin in two parts, so that float32 loses none of its digits."""
+    rounded = origins.astype(_FLOAT)
+    rest = (origins - rounded).astype(_FLOAT)
+    return (values - rounded - rest) * factors.astype(_FLOAT)
+
+
+def _probabilities(layers: Layers, inputs: Any) -> Any:
     members = []
-    for member in range(len(coefs[0])):
-        a = z
-        for W, b in zip(coefs[:-1], intercepts[:-1], strict=True):
-            a = _dense(a, W[member], b[member], activation)
-        W, b = softmax_layer(coefs[-1][member], intercepts[-1][member])
+    for member in range(len(layers.coefs[0])):
+        *hidden, (W, b) = (
+            (W[member], b[member])
+            for W, b in zip(layers.coefs, layers.intercepts, strict=True)
+        )
+        a = inputs
+        for kernel, bias in hidden:
+            a = _dense(a, kernel, bias, layers.activation)
+        if layers.linear is not None:
+            a, W = ops.concatenate([a, inputs], axis=1), np.r_[W, layers.linear]
+        if len(b) == 1:  # the first of two classes has the logit 0
+            W, b = np.c_[np.zeros(len(W)), W], np.r_[0, b]
         members.append(_dense(a, W, b, "softmax"))
-    outputs = keras.layers.Average()(members) if len(members) > 1 else members[0]
-    return keras.Model(inputs, outputs)
+    return keras.layers.Average(dtype=_FLOAT)(members) if members[1:] else members[0]
 
 
-def _dense(
-    x: keras.KerasTensor, W: np.ndarray, b: np.ndarray, activation: str
-) -> keras.KerasTensor:
+def _dense(x: Any, W: np.ndarray, b: np.ndarray, activation: str) -> Any:
     # A random initialiser would draw its seed from Python's global generator.
-    layer = keras.layers.Dense(len(b), activation, kernel_initializer="zeros")
+    layer = keras.layers.Dense(
+        len(b), activation, kernel_initializer="zeros", dtype=_FLOAT
+    )
     y = layer(x)
     layer.set_weights([W, b])
     return y

@@ -1,19 +1,13 @@
 """Export to ONNX."""
 
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from skbcnet._networks import BaseNetwork
-from skbcnet._threshold import SensitivityThresholdClassifier
+from skbcnet._shared.nesting import unwrap
 
 if TYPE_CHECKING:
     from onnx import ModelProto
-
-Steps = list[tuple[str, Any]]
 
 
 def to_onnx(fitted_model: Any) -> "ModelProto":
@@ -49,12 +43,9 @@ def to_onnx(fitted_model: Any) -> "ModelProto":
         ) from error
 
     check_is_fitted(fitted_model)
-    steps = _flatten(type(fitted_model).__name__, fitted_model)
-    name, last = steps[-1]
-    network = (
-        last.estimator_ if isinstance(last, SensitivityThresholdClassifier) else last
-    )
-    if not isinstance(network, BaseNetwork):
+    steps, threshold = unwrap(fitted_model)
+    name, network = steps[-1]
+    if not hasattr(network, "_describe"):
         raise ValueError(
             f"Step {name!r} ({type(network).__name__}) cannot be exported: the last "
             "step must be a ScratchNetClassifier or a BreastCancerMLP."
@@ -62,27 +53,10 @@ def to_onnx(fitted_model: Any) -> "ModelProto":
     # One step more each time, so that a failure has a name.
     for count, (name, step) in enumerate(steps, 1):
         try:
-            exported = convert([step for _, step in steps[:count]])
+            exported = convert([step for _, step in steps[:count]], threshold)
         except Exception as error:
             raise ValueError(
                 f"Step {name!r} ({type(step).__name__}) cannot be exported to ONNX: "
                 f"{str(error).partition('. ')[0]}"
             ) from error
     return exported
-
-
-def _flatten(name: str, model: Any) -> Steps:
-    """The named steps in the order that they run, with any threshold on the last."""
-    if isinstance(model, FrozenEstimator):
-        return _flatten(name, model.estimator)
-    if isinstance(model, Pipeline):
-        steps = [step for step in model.steps if step[1] not in (None, "passthrough")]
-        return [inner for step in steps for inner in _flatten(*step)]
-    if isinstance(model, SensitivityThresholdClassifier):
-        *steps, (name, last) = _flatten(name, model.estimator_)
-        model = copy(model)
-        model.estimator_ = last
-        return [*steps, (name, model)]
-    if hasattr(model, "best_estimator_"):
-        return _flatten(name, model.best_estimator_)
-    return [(name, model)]

@@ -51,6 +51,4 @@ class BreastCancerMLP(BaseNetwork, public=True):
         start_keras()
         from skbcnet._export import build_model
 
-        return build_model(
-            self.coefs_, self.intercepts_, self.activation_, self.mean_, self.std_
-        )
+        return build_model(self._describe())
