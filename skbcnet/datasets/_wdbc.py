@@ -16,7 +16,7 @@ from skbcnet.datasets._wdbc_values import FEATURES, faults
 
 
 def load_wdbc(
-    source: str | PathLike | pd.DataFrame | None = None,
+    source: Any = None,
     *,
     malignant: Any = None,
     encoding: str = "utf-8",
@@ -31,8 +31,8 @@ def load_wdbc(
     Parameters
     ----------
     source : path or DataFrame, default=None
-        A delimited text file, an .xlsx workbook or a DataFrame. None gives the 569
-        published rows that come with scikit-learn.
+        A delimited text file, an .xlsx workbook, or a DataFrame of pandas or polars.
+        None gives the 569 published rows that come with scikit-learn.
     malignant : label, default=None
         The value that means malignant. It is needed unless the diagnoses are M/B
         or malignant/benign, as copies of this table disagree on what 1 means.
@@ -61,6 +61,8 @@ def load_wdbc(
     >>> X.shape, int(y.sum())
     ((569, 30), 212)
     """
+    if type(source).__module__.startswith("polars.dataframe"):
+        source = pd.DataFrame(source.to_dict(as_series=False))
     if source is None:
         if malignant is not None:
             raise ValueError("malignant= describes a source, and none is given.")
@@ -74,7 +76,8 @@ def load_wdbc(
             raise ValueError(f"Cannot load {name}: {error}") from None
     else:
         raise TypeError(
-            f"source must be a path or DataFrame, not {type(source).__name__}."
+            "source must be a path, or a DataFrame of pandas or polars; got "
+            f"{type(source).__module__}.{type(source).__name__}."
         )
     return (table.data, table.target) if return_X_y else table
 
@@ -96,7 +99,11 @@ def _read(
     diagnosis = layout.diagnosis_column(others, names, any_name=any_name)
     ids = layout.id_column([c for c in others if c != diagnosis], names, features)
 
-    index = pd.Index(cells.index.tolist()) if isinstance(source, pd.DataFrame) else None
+    index = None
+    if isinstance(source, pd.DataFrame):
+        index = pd.Index(cells.index.tolist())
+        if index.nlevels == source.index.nlevels:  # not if the header was a patient
+            index.names = source.index.names
     data = pd.DataFrame(numbers[:, features], columns=FEATURES, index=index)
     table = Bunch(data=data, target=None, ids=None)
     if diagnosis is not None:

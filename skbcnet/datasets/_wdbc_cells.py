@@ -1,6 +1,8 @@
 """A file or DataFrame as a plain grid of cells, the header among them."""
 
 import io
+import re
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from statistics import median_high
@@ -15,20 +17,7 @@ MAX_BYTES = 100_000_000
 MAX_CELLS = 20_000_000
 MAX_COLUMNS = 2_000
 
-_MISSING = {
-    "",
-    "?",
-    "-",
-    ".",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "<na>",
-    "nat",
-}
+_MISSING = re.compile(r"[-?.]?|#?n/a|na[nt]?|<na>|null|none", re.IGNORECASE)
 
 
 def read_cells(
@@ -39,11 +28,10 @@ def read_cells(
     An empty cell is None, and one that holds no number has the number NaN.
     """
     if isinstance(source, pd.DataFrame):
-        frame = (
-            source.reset_index(allow_duplicates=True) if source.index.name else source
-        )
+        levels = [n for n in source.index.names if n and n not in source.columns]
+        frame = source.reset_index(levels) if levels else source
         grid = np.vstack([frame.columns.to_flat_index(), frame.to_numpy(dtype=object)])
-        rows = pd.Index(["header", *source.index], dtype=object)
+        rows = pd.Index(["header", *source.index], dtype=object, tupleize_cols=False)
     else:
         path = Path(source).expanduser()
         _check_size(path.stat().st_size, MAX_BYTES, "bytes")
@@ -69,14 +57,15 @@ def _read_text(path: Path, encoding: str) -> pd.DataFrame:
             "such as encoding='cp1252' or encoding='utf-16'."
         ) from error
     lines = text.split("\n")
-    # Commas come last, as they may be decimal commas beside another separator.
-    for separator in "\t", ";", "|", ",":
-        counts = [line.count(separator) for line in lines]
-        if median_high([count for count in counts if count] or [0]) >= 9:
-            break
-    else:
-        separator, counts = r"\s+", [len(line.split()) for line in lines]
-    width = max(counts) + 1
+    # Commas come late, as they may be decimal commas beside another separator.
+    counts = {mark: [line.count(mark) for line in lines] for mark in "\t;|,"}
+    counts[r"\s+"] = [len(line.split()) for line in lines]
+    usual = {
+        mark: median_high([n for n in counts[mark] if n] or [0]) for mark in counts
+    }
+    enough = min(9, max(usual.values()) / 3)
+    separator = next(mark for mark in usual if usual[mark] >= enough)
+    width = max(counts[separator]) + 1
     _check_size(width, MAX_COLUMNS, "columns")
     _check_size(width * len(lines), MAX_CELLS, "cells")
     return pd.read_csv(
@@ -91,13 +80,15 @@ def _read_text(path: Path, encoding: str) -> pd.DataFrame:
 
 
 def _read_workbook(path: Path) -> pd.DataFrame:
+    from openpyxl import load_workbook
+
     try:
         with ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         _check_size(unpacked, MAX_BYTES, "bytes once unpacked")
-        sheets = pd.read_excel(
-            path, sheet_name=None, header=None, dtype=object, engine="openpyxl"
-        )
+        # Not through pandas, which reads an error such as #DIV/0! as an empty cell.
+        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+            sheets = {sheet.title: _read_sheet(sheet) for sheet in book.worksheets}
     except (BadZipFile, KeyError, SyntaxError) as error:
         raise ValueError("it is damaged, or is not an .xlsx workbook.") from error
     tables = [name for name, sheet in sheets.items() if sheet.shape[1] >= 30]
@@ -107,6 +98,16 @@ def _read_workbook(path: Path) -> pd.DataFrame:
             "pandas.read_excel(path, sheet_name=...)."
         )
     return max(sheets.values(), key=lambda sheet: sheet.shape[1])
+
+
+def _read_sheet(sheet: Any) -> pd.DataFrame:
+    sheet.reset_dimensions()  # many programs write them wrongly
+    rows, width = [], 0
+    for row in sheet.values:
+        rows.append({i: cell for i, cell in enumerate(row) if cell is not None})
+        width = max(width, len(row))
+        _check_size(len(rows) * width, MAX_CELLS, "cells or more")
+    return pd.DataFrame(rows, dtype=object).sort_index(axis="columns")
 
 
 def _check_size(size: int, limit: int, unit: str) -> None:
@@ -119,7 +120,7 @@ def _check_size(size: int, limit: int, unit: str) -> None:
 
 def _text(cell: Any) -> str | None:
     text = str(cell).strip()
-    return None if text.lower() in _MISSING else text
+    return None if _MISSING.fullmatch(text) else text
 
 
 def _number(cell: Any) -> float:

@@ -31,8 +31,9 @@ _SPELLINGS = {
 _DIAGNOSIS_NAME = re.compile(
     r"diagnos[it]\w{1,2}|target|class|label|outcome|y|malignant|benign.*|ismalignant"
 )
+_PEOPLE = ("patient", "subject", "participant", "person", "donor", "mrn")
 _ID_NAME = re.compile(
-    r"(patient|sample|case|subject)(id|no|number|codenumber)?|id(number)?"
+    rf"({'|'.join(_PEOPLE)}|sample|case)(id|no|number|codenumber)?|id(number)?"
 )
 
 
@@ -49,7 +50,10 @@ def split_header(cells: pd.DataFrame, numbers: NDArray) -> tuple[list[str], int]
         if _named(candidate) >= 10:
             return candidate, row + 1
         names = candidate
-    raise ValueError("it holds no rows of measurements.")
+    if np.isnan(numbers).all():
+        raise ValueError("it holds no rows of measurements.")
+    start = int(np.isnan(numbers).all(axis=1).argmin())  # a table of very few columns
+    return [_bare(cell) for cell in cells.iloc[max(start - 1, 0)]], start
 
 
 def realign(names: list[str], numbers: NDArray) -> list[str]:
@@ -102,39 +106,48 @@ def feature_columns(names: list[str], numbers: NDArray) -> list[int]:
 def diagnosis_column(
     others: pd.DataFrame, names: list[str], *, any_name: bool
 ) -> int | None:
-    """Find the diagnosis among the other columns, by the surest sign that any shows."""
-
-    def holds_words(column: int) -> bool:
-        return others[column].dropna().map(_bare).isin(list(DIAGNOSES)).mean() > 0.5
-
-    def has_two_values(column: int) -> bool:
-        return any_name and others[column].nunique() <= min(2, len(others) - 1)
-
-    for sign in (
-        lambda column: names[column] == "diagnosis",
-        holds_words,
-        lambda column: _DIAGNOSIS_NAME.fullmatch(names[column]),
-        has_two_values,
-    ):
-        found = [c for c in others if sign(c) and not _ID_NAME.fullmatch(names[c])]
-        if len(found) > 1:
-            raise ValueError(
-                f"the columns {[column + 1 for column in found]} could each be the "
-                "diagnosis. Name one of them, and only one, 'diagnosis'."
-            )
-        if found:
-            return found[0]
-    return None
+    """Find the one other column that is, by name or by its cells, the diagnosis."""
+    columns = [c for c in others if not _ID_NAME.fullmatch(names[c])]
+    cells = {c: others[c].dropna().map(_bare) for c in columns}
+    words = [c for c in columns if cells[c].isin(list(DIAGNOSES)).mean() > 0.5]
+    if not words and any(set(cells[c]) == {"r", "n"} for c in columns):
+        raise ValueError(
+            "this is another table: the Wisconsin Prognostic data, whose outcomes R "
+            "and N say whether a cancer recurred. All its tumours are malignant."
+        )
+    named = [c for c in columns if _DIAGNOSIS_NAME.fullmatch(names[c])]
+    binary = [c for c in columns if others[c].nunique() <= min(2, len(others) - 1)]
+    found = [c for c in named if names[c] == "diagnosis"] or sorted({*named, *words})
+    column = _only(found or (binary if any_name else []), names, "diagnosis")
+    # One letter throughout may as well be a site or a sex.
+    unnamed = column in words and column not in named and has_known_names(names)
+    if column is not None and unnamed and set(cells[column]) in ({"m"}, {"b"}):
+        raise ValueError(
+            f"column {names[column]!r} may or may not be the diagnosis. Name it "
+            "'diagnosis', or leave it out."
+        )
+    return column
 
 
 def id_column(others: list[int], names: list[str], features: list[int]) -> int | None:
     """Find the patient IDs by name or, without names, just before the features."""
-    named = [column for column in others if _ID_NAME.fullmatch(names[column])]
-    if named:
+    if named := [c for c in others if _ID_NAME.fullmatch(names[c])]:
         # A patient may have several samples, and a split must keep her whole.
-        return min(named, key=lambda column: not names[column].startswith("patient"))
+        people = [c for c in named if names[c].startswith(_PEOPLE)]
+        rivals = [c for c in others if c in named or names[c].endswith("id")]
+        surest = [c for c in people if names[c] == "patientid"]
+        return _only(surest or people or rivals, names, "patient_id")
     before = [column for column in others if column < features[0]]
     return before[-1] if before and not has_known_names(names) else None
+
+
+def _only(columns: list[int], names: list[str], wanted: str) -> int | None:
+    if len(columns) > 1:
+        raise ValueError(
+            f"the columns {[names[c] or c + 1 for c in columns]} could each be the "
+            f"{wanted}. Name one of them, and only one, {wanted!r}."
+        )
+    return columns[0] if columns else None
 
 
 def has_known_names(names: list[str]) -> bool:

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -262,3 +263,58 @@ def test_oversized_files_are_refused(load, monkeypatch):
     monkeypatch.setattr(_wdbc_cells, "MAX_BYTES", 100)
     with pytest.raises(ValueError, match="bytes, and the limit"):
         load(csv())
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"site": "B", "target": BENIGN}, r"\['site', 'target'\] could each be"),
+        ({"sex": "M"}, "'sex' may or may not be the diagnosis"),
+        ({"sample_id": 1, "woman_id": 2}, "only one, 'patient_id'"),
+        ({"case": 1, "id": 2}, "only one, 'patient_id'"),
+    ],
+)
+def test_a_doubtful_column_is_asked_about(columns, cause):
+    with pytest.raises(ValueError, match=cause):
+        load_wdbc(X.assign(**columns))
+
+
+def test_the_person_is_preferred_to_the_sample():
+    frame = table().rename(columns={"id": "subject_id"})
+    frame.insert(0, "sample_id", range(12))
+    assert_is_the_table(load_wdbc(frame.assign(site="B")))
+
+
+@pytest.mark.parametrize("options", [{}, {"malignant": "R"}])
+@pytest.mark.parametrize("header", [True, False])
+def test_the_prognostic_table_is_refused(load, header, options):
+    frame = (
+        table().replace({"M": "R", "B": "N"}).rename(columns={"diagnosis": "status"})
+    )
+    frame.insert(2, "time", range(30, 42))
+    with pytest.raises(ValueError, match="Prognostic"):
+        load(csv(frame.assign(size=2.5, nodes=range(12)), header=header), **options)
+
+
+def test_a_spreadsheet_error_is_no_empty_cell(tmp_path):
+    frame = table().astype(object)
+    frame.loc[17, "mean area"] = "#DIV/0!"
+    frame.to_excel(tmp_path / "a.xlsx", index=False, startrow=1)
+    with pytest.raises(ValueError, match="row 5, 'mean area' is #DIV/0!"):
+        load_wdbc(tmp_path / "a.xlsx")
+
+
+def test_polars_and_every_level_of_an_index_are_read():
+    assert_is_the_table(load_wdbc(pl.DataFrame(table().to_dict("list"))))
+    assert_is_the_table(load_wdbc(table().set_index("id", drop=False)))
+    frame = table().set_index(["id", "diagnosis"])
+    assert_is_the_table(load_wdbc(frame))
+    pd.testing.assert_index_equal(load_wdbc(frame).data.index, frame.index)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": "\t"}])
+@pytest.mark.parametrize("labels", [0, 2])
+@pytest.mark.parametrize("n", [2, 5, 9])
+def test_too_few_features_are_counted(load, n, labels, options):
+    with pytest.raises(ValueError, match=f"{30 - n} of 30 features are missing"):
+        load(csv(table().iloc[:, 2 - labels : 2 + n], **options))
