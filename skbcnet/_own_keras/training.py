@@ -96,7 +96,7 @@ def train(
     with _without_retracing_warnings():
         wrapper.fit(X, y, validation_data=held, batch_size=None)
 
-    history = {k: np.array(v, float).tolist() for k, v in wrapper.history_.items()}
+    history = {k: np.array(v, float).tolist() for k, v in model.history.history.items()}
     if not all(np.isfinite(v).all() for v in (history["loss"], *model.get_weights())):
         raise ValueError(
             "Training diverged: its numbers are no longer finite. Lower the learning "
