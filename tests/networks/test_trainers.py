@@ -78,7 +78,7 @@ def test_numpy_the_compiled_loop_and_keras_fit_agree(case, monkeypatch):
     )
 
     def in_our_order():
-        for inputs in batches.inputs.reshape(4, 48, 5)[:, :43, :4]:
+        for inputs in batches.inputs[batches.order].reshape(4, 48, 5)[:, :43, :4]:
             order = [np.abs(X - row).sum(axis=1).argmin() for row in inputs]
             assert sorted(order) == list(range(43))
             for batch in (order[:16], order[16:32], order[32:]):
@@ -112,15 +112,16 @@ def test_trainers_agree_on_every_option(change):
     assert_allclose(keras_net.history_["loss"], numpy_net.history_["loss"], rtol=1e-4)
 
 
-def test_one_compiled_loop_serves_other_rows_rates_penalties_and_dropout(monkeypatch):
+def test_one_compiled_loop_serves_other_tables_rates_penalties_and_dropout(monkeypatch):
     X, y, _, params = small_problem(*CASES[0])
+    params["dropout"] = 0.1
     first = BreastCancerMLP(**params).fit(X, y)
-    monkeypatch.setattr("skbcnet._networks.training.keras_trainer.compile_loop", None)
+    monkeypatch.setattr("skbcnet._networks.training.keras_trainer._compiler", None)
     other = params | {"learning_rate": 0.01, "alpha": 0.0, "dropout": 0.5, "epochs": 9}
-    for rows in (9, 30):
+    for rows, columns in [(9, 4), (30, 2)]:
         assert_same_weights(
-            BreastCancerMLP(**other).fit(X[:rows], y[:rows]),
-            ScratchNetClassifier(**other).fit(X[:rows], y[:rows]),
+            BreastCancerMLP(**other).fit(X[:rows, :columns], y[:rows]),
+            ScratchNetClassifier(**other).fit(X[:rows, :columns], y[:rows]),
         )
     assert_array_equal(BreastCancerMLP(**params).fit(X, y).coefs_[0], first.coefs_[0])
 
@@ -135,7 +136,9 @@ def test_far_more_columns_than_rows_give_the_step_by_step_result(
     params = PLAIN | {"alpha": alpha, "optimizer": "sgd", "init": "zeros", "epochs": 20}
     params |= {"learning_rate": 0.01, "batch_size": 10, "random_state": 0}
     with monkeypatch.context() as patch:
-        patch.setattr("skbcnet._networks.network.RowSpace.suits", lambda *_: False)
+        patch.setattr(
+            "skbcnet._networks.training.row_space.RowSpace.suiting", lambda *_: None
+        )
         stepwise = ScratchNetClassifier((), **params).fit(X, y)
     short_cut = network((), **params).fit(X, y)
     assert_same_weights(short_cut, stepwise)

@@ -12,7 +12,7 @@ class _Hidden(NamedTuple):
     """A hidden layer's working arrays, each `(members, units, rows)`."""
 
     a: np.ndarray  # activations
-    kept: np.ndarray  # what dropout leaves of them; `a` itself without dropout
+    kept: np.ndarray  # what dropout leaves of them; `a` itself where that can be
     output: np.ndarray  # `kept` with one more row, of ones, for the next intercept
     delta: np.ndarray  # the gradient of the loss in this layer
     zeros: np.ndarray
@@ -23,7 +23,8 @@ class Backpropagation:
     """Forward and backward passes over batches of a fixed number of rows.
 
     Data rows are columns here, so a layer is `a = f(W @ inputs)`. Every array has a
-    leading axis of members, which `matmul` works through in one call.
+    leading axis of members, which `matmul` works through in one call. The members
+    share their inputs, so their first layers are stacked into one larger product.
     """
 
     def __init__(
@@ -34,24 +35,31 @@ class Backpropagation:
         self._W = architecture.layers(weights)
         self._dW = architecture.layers(self.gradient)
         self._W_transposed = [W[..., :-1].mT for W in self._W]
-        self._hidden = []
+        inputs = architecture.widths[0] + 1
+        self._W_first = self._W[0].reshape(-1, inputs)
+        self._dW_first = self._dW[0].reshape(-1, inputs)
+        self._hidden: list[_Hidden] = []
         for W, units in zip(self._W, architecture.hidden_units, strict=False):
             shape = (len(W), W.shape[1] + 1, rows)
             output = np.full(shape, architecture.fit_intercept, weights.dtype)
             kept = output[:, :-1]
-            a = kept.copy() if dropout else kept
+            stacked = not self._hidden and len(W) > 1  # so it must be contiguous
+            a = kept.copy() if dropout or stacked else kept
             delta, zeros = np.zeros((2, *a.shape), weights.dtype)
             self._hidden.append(_Hidden(a, kept, output, delta, zeros, units))
 
     def forward(self, x: np.ndarray, mask: np.ndarray | None, out: np.ndarray) -> None:
-        """Write the logits of the batch `x` to `out`."""
-        for W, layer in zip(self._W, self._hidden, strict=False):
-            np.matmul(W, x, out=layer.a)
+        """Write the logits of the batch `x` to `out`, which must be contiguous."""
+        first = self._hidden[0].a if self._hidden else out
+        np.matmul(self._W_first, x, out=first.reshape(-1, x.shape[1]))
+        for i, layer in enumerate(self._hidden, start=1):
             self._activation.apply(layer.a, layer.zeros)
             if mask is not None:
                 np.multiply(layer.a, mask[layer.units], out=layer.kept)
-            x = layer.output
-        np.matmul(self._W[-1], x, out=out)
+            elif layer.kept is not layer.a:
+                layer.kept[...] = layer.a
+            above = self._hidden[i].a if i < len(self._hidden) else out
+            np.matmul(self._W[i], layer.output, out=above)
 
     def backward(
         self, x: np.ndarray, mask: np.ndarray | None, delta: np.ndarray
@@ -66,4 +74,4 @@ class Backpropagation:
             if mask is not None:
                 delta *= mask[below.units]
             self._activation.chain(delta, below.a)
-        np.matmul(delta, x.mT, out=self._dW[0])
+        np.matmul(delta.reshape(-1, x.shape[1]), x.T, out=self._dW_first)

@@ -7,7 +7,7 @@ Each overwrites the gradient, so that a step allocates nothing. A moving average
 
 from collections.abc import Callable, Sequence
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,11 @@ BETA_1, BETA_2, RHO, EPSILON = 0.9, 0.999, 0.9, 1e-7
 _BETA_1, _BETA_2, _RHO = (np.array(c, np.float32) for c in (BETA_1, BETA_2, RHO))
 
 Moments = Sequence[np.ndarray]
+
+
+def adam_correction(t: Any) -> Any:
+    """The factor on the rate at step `t` that makes up for moments starting at zero."""
+    return (1 - BETA_2**t) ** 0.5 / (1 - BETA_1**t)
 
 
 def _sgd(w: np.ndarray, g: np.ndarray, moments: Moments, rate: float, t: int) -> None:
@@ -42,7 +47,7 @@ def _adam(w: np.ndarray, g: np.ndarray, moments: Moments, rate: float, t: int) -
     step = np.sqrt(v, out=g)
     step += EPSILON / sqrt(1 - BETA_2)
     np.divide(m, step, out=step)
-    step *= rate * (1 - BETA_1) / (1 - BETA_1**t) * sqrt((1 - BETA_2**t) / (1 - BETA_2))
+    step *= rate * adam_correction(t) * (1 - BETA_1) / sqrt(1 - BETA_2)
     w -= step
 
 

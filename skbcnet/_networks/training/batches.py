@@ -1,7 +1,7 @@
 """Shuffled batches and dropout masks, the same for both trainers."""
 
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from skbcnet._networks.training.trainer import Batches, Plan
 class Table(NamedTuple):
     """Rows ready for a network."""
 
-    inputs: np.ndarray  # (rows, features + 1), float32; the last column is constant
+    # (rows, features + 1), float32; the last column is constant. In place of an array
+    # may stand anything that makes its rows on demand, with `take(rows, axis=0)`.
+    inputs: Any
     labels: np.ndarray  # (rows,)
     weights: np.ndarray  # (members or 1, rows)
 
@@ -56,14 +58,19 @@ class BatchMaker:
     def gather(self, order: np.ndarray) -> Batches:
         """The next batches, which hold these rows."""
         plan, table = self.plan, self._table
-        real = order >= 0
+        real, order = order >= 0, np.maximum(order, 0)
         shares = self._weights.take(order, axis=1)
         shares *= real / real.sum(axis=1, keepdims=True, dtype=np.float32)
         steps = self._step + np.arange(len(order))
         self._step += len(order)
+        inputs, labels = table.inputs, table.labels.take(order)
+        if not isinstance(inputs, np.ndarray):
+            inputs = inputs.take(order.ravel(), axis=0)
+            order = np.arange(order.size).reshape(order.shape)
         return Batches(
-            inputs=table.inputs.take(order, axis=0),
-            targets=encode_targets(table.labels[order], plan.architecture.widths[-1]),
+            inputs=inputs,
+            order=order,
+            targets=encode_targets(labels, plan.architecture.widths[-1]),
             weights=shares.swapaxes(0, 1),
             masks=self._masks(len(order)) if plan.dropout else None,
             rates=plan.learning_rate * SCHEDULES[plan.schedule](steps, self._total),

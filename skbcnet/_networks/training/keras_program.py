@@ -1,150 +1,143 @@
-"""Keras's layers, loss and optimiser in one loop, compiled by XLA."""
+"""Many training steps as one function, in Keras's operations, for any backend."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from math import prod
+from typing import Any
 
-import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
 from skbcnet._networks.maths.architecture import Architecture
+from skbcnet._networks.maths.optimizers import BETA_1, BETA_2, EPSILON, RHO
 
-_OPTIMIZERS = {
-    "adam": keras.optimizers.Adam,
-    "rmsprop": keras.optimizers.RMSprop,
-    "sgd": keras.optimizers.SGD,
-}
+Tensor = Any
+_ACTIVATIONS = {"relu": ops.relu, "tanh": ops.tanh, "sigmoid": ops.sigmoid}
 
 
-def compile_loop(
-    architecture: Architecture,
-    loss: str,
-    optimizer: str,
-    batch_shapes: list[tuple[int, ...]],
-) -> Callable[..., list[np.ndarray]]:
-    """Return `_Network.train` as a function of NumPy arrays.
+@dataclass(frozen=True)
+class Program:
+    """All that is fixed when a loop is compiled.
 
-    It has a graph and a session of its own because TensorFlow frees compiled code only
-    with its session; in eager mode it never does.
+    Weights, data, rates, penalties and dropout masks are arguments of `train`, so that
+    one compiled loop serves many fits. A batch is `(members, units, rows)` throughout.
     """
-    with tf.Graph().as_default() as graph:
-        network = _Network(architecture, loss, optimizer, rows=batch_shapes[0][2])
-        flat = (architecture.size,)
-        shapes = [flat, (len(network.moments), *flat), flat, *batch_shapes]
-        arguments = [tf.compat.v1.placeholder(tf.int32, ()) for _ in range(3)]
-        arguments += [tf.compat.v1.placeholder(tf.float32, shape) for shape in shapes]
-        train = tf.function(network.train, jit_compile=True, autograph=False)
-        # Called directly, it would obey `tf.config.run_functions_eagerly`.
-        results = train.get_concrete_function(*arguments)(*arguments)
-    session = tf.compat.v1.Session(graph=graph, config=_session_config())
-    variables = [network.weights, *network.optimizer.variables]
-    session.run([variable.value.initializer for variable in variables])
-    return session.make_callable(results, arguments)
 
+    architecture: Architecture
+    loss: str
+    optimizer: str
+    dropout: bool
+    steps: int  # the most in one call
+    rows: int  # in a batch
+    table_rows: int
 
-def _session_config() -> tf.compat.v1.ConfigProto | None:
-    if tf.config.list_physical_devices("GPU"):
-        return None  # which takes the user's device settings from `tf.config`
-    threads = tf.config.threading
-    config = tf.compat.v1.ConfigProto(
-        intra_op_parallelism_threads=threads.get_intra_op_parallelism_threads(),
-        inter_op_parallelism_threads=threads.get_inter_op_parallelism_threads(),
-    )
-    # XLA optimises the graph anyway, so this pass only delays the first fit.
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
-    return config
+    @cached_property
+    def _shapes(self) -> list[tuple[int, ...]]:
+        """The first layer, whose intercept is an input; then kernels and intercepts."""
+        shapes: list[tuple[int, ...]] = [self.architecture.shapes[0]]
+        for members, units, inputs in self.architecture.shapes[1:]:
+            shapes += [(members, units, inputs - 1), (members, units, 1)]
+        return shapes
 
+    def places(self, inputs: int) -> np.ndarray:
+        """Where we keep each weight of a network that has only so many inputs."""
+        first, *others = self._split(np.arange(self.architecture.size), np)
+        blocks = [first[..., :inputs]]
+        blocks += map(np.dstack, zip(others[::2], others[1::2], strict=True))
+        return np.concatenate(blocks, axis=None)
 
-class _Network:
-    def __init__(
-        self, architecture: Architecture, loss: str, optimizer: str, rows: int
-    ) -> None:
-        self.architecture, self.loss = architecture, loss
-        self.layers: list[keras.Layer] = []
-        for members, units, inputs in architecture.shapes:
-            is_output = len(self.layers) == len(architecture.shapes) - 1
-            layer = keras.layers.EinsumDense(
-                "mir,mui->mur",  # members, inputs, rows, units
-                output_shape=(units, rows),
-                activation=None if is_output else architecture.activation,
-                bias_axes="mu" if architecture.fit_intercept else None,
-                kernel_initializer="zeros",
-                dtype="float32",
-            )
-            layer.build((members, inputs - 1, rows))
-            self.layers.append(layer)
-        # The layers borrow their weights from one flat variable: a single update
-        # compiles and runs faster than one for each kernel and bias.
-        self.weights = keras.Variable(
-            keras.initializers.Zeros(), (architecture.size,), "float32"
-        )
-        self.optimizer = _OPTIMIZERS[optimizer]()
-        self.optimizer.build([self.weights])
-        self.moments = self.optimizer.variables[2:]  # after the step count and the rate
+    def _split(self, flat: Tensor, library: Any = ops) -> list[Tensor]:
+        ends = np.cumsum([prod(shape) for shape in self._shapes]).tolist()
+        parts = library.split(flat, ends[:-1]) if len(ends) > 1 else [flat]
+        return list(map(library.reshape, parts, self._shapes))
 
-    def logits(self, x: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        shapes, hidden = self.architecture.shapes, self.architecture.hidden_units
-        blocks = tf.split(self.weights.value, [prod(shape) for shape in shapes])
-        x = tf.transpose(x[:, :-1])
-        x = tf.broadcast_to(x, (self.architecture.members, *x.shape))
-        for i, layer in enumerate(self.layers):
-            kernel, bias = tf.split(tf.reshape(blocks[i], shapes[i]), [-1, 1], axis=2)
-            values = [kernel, bias]
-            x, _ = layer.stateless_call(values[: len(layer.weights)], [], x)
-            if i < len(hidden):
-                x *= mask[hidden[i]]
-        return x
+    def logits(self, weights: Tensor, x: Tensor, mask: Tensor) -> Tensor:
+        architecture = self.architecture
+        first, *others = self._split(weights)
+        # The members share their inputs, so their first layers are one product.
+        z = ops.matmul(ops.reshape(first, (-1, x.shape[1])), ops.transpose(x))
+        z = ops.reshape(z, (architecture.members, -1, self.rows))
+        for i, units in enumerate(architecture.hidden_units):
+            a = _ACTIVATIONS[architecture.activation](z)
+            z = ops.matmul(others[2 * i], a * mask[units] if self.dropout else a)
+            if architecture.fit_intercept:
+                z += others[2 * i + 1]
+        return z
 
-    def row_losses(self, targets: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
-        targets, logits = map(tf.linalg.matrix_transpose, (targets, logits))
-        targets, binary = tf.broadcast_to(targets, logits.shape), logits.shape[-1] == 1
+    def row_losses(self, logits: Tensor, targets: Tensor) -> Tensor:
+        binary = logits.shape[1] == 1
         if self.loss == "squared_error":
-            p = keras.ops.sigmoid(logits) if binary else keras.ops.softmax(logits)
-            return keras.losses.mean_squared_error(targets, p)
+            p = ops.sigmoid(logits) if binary else ops.softmax(logits, axis=1)
+            return ops.mean(ops.square(p - targets), axis=1)
         if binary:
-            return keras.losses.binary_crossentropy(targets, logits, from_logits=True)
-        return keras.losses.categorical_crossentropy(targets, logits, from_logits=True)
+            return ops.squeeze(ops.softplus(logits) - targets * logits, axis=1)
+        return -ops.sum(targets * ops.log_softmax(logits, axis=1), axis=1)
 
     def train(
         self,
-        n_steps: tf.Tensor,
-        n_masks: tf.Tensor,
-        steps_so_far: tf.Tensor,
-        weights: tf.Tensor,
-        moments: tf.Tensor,
-        decay: tf.Tensor,
-        masks: tf.Tensor,
-        *batches: tf.Tensor,
-    ) -> list[tf.Tensor]:
-        """Step through the first `n_steps` batches; return weights, moments, logits.
+        gradient: Callable[..., tuple[Tensor, Tensor]],
+        table: Tensor,
+        n_steps: Tensor,
+        state: Tensor,
+        decay: Tensor,
+        *batches: Tensor,
+    ) -> list[Tensor]:
+        """Take `n_steps` steps from `state`, whose rows are the weights and moments.
 
-        All state, data, rates, penalties and dropout masks are arguments, so that one
-        compiled loop serves every fit of its shape. The last of `n_masks` repeats.
+        Returns the new state, and the logits met on the way.
         """
-        self.weights.assign(weights)
-        self.optimizer.iterations.assign(steps_so_far)
-        for i, variable in enumerate(self.moments):
-            variable.assign(moments[i])
 
-        def step(
-            i: tf.Tensor, seen: tf.TensorArray
-        ) -> tuple[tf.Tensor, tf.TensorArray]:
-            x, targets, shares, rate = (tf.gather(part, i) for part in batches)
-            mask = tf.gather(masks, tf.minimum(i, n_masks - 1))
-            with tf.GradientTape() as tape:
-                logits = self.logits(x, mask)
-                loss = tf.reduce_sum(self.row_losses(targets, logits) * shares)
-            gradient = tape.gradient(loss, self.weights.value)
-            self.optimizer.learning_rate = rate
-            self.optimizer.apply(
-                [gradient + decay * self.weights.value], [self.weights]
-            )
-            return i + 1, seen.write(i, logits)
+        def step(i: Tensor, state: list[Tensor], seen: Tensor) -> tuple[Any, ...]:
+            order, targets, shares, rate, *mask = (_item(part, i) for part in batches)
+            x = ops.take(table, order, axis=0)
 
-        capacity, outputs, rows = batches[1].shape
-        shape = (self.architecture.members, outputs, rows)
-        seen = tf.TensorArray(tf.float32, capacity, element_shape=shape)
-        _, seen = tf.while_loop(lambda i, _: i < n_steps, step, (0, seen))
-        if self.moments:
-            moments = tf.stack([variable.value for variable in self.moments])
-        return [tf.identity(self.weights.value), moments, seen.stack()]
+            def loss(weights: Tensor) -> tuple[Tensor, Tensor]:
+                logits = self.logits(weights, x, mask[0] if mask else None)
+                return ops.sum(self.row_losses(logits, targets) * shares), logits
+
+            g, logits = gradient(loss, state[0])
+            state = _UPDATES[self.optimizer](g + decay * state[0], rate, *state)
+            return i + 1, state, ops.slice_update(seen, _corner(i, 4), logits[None])
+
+        members, outputs, _ = self.architecture.shapes[-1]
+        seen = ops.zeros((self.steps, members, outputs, self.rows), "float32")
+        start = (ops.zeros((), "int32"), ops.unstack(state), seen)
+        _, state, seen = ops.while_loop(lambda i, *_: i < n_steps, step, start)
+        return [ops.stack(state), seen]
+
+
+def _corner(i: Tensor, axes: int) -> Tensor:
+    return ops.stack([i, *[ops.zeros_like(i)] * (axes - 1)])
+
+
+def _item(array: Tensor, i: Tensor) -> Tensor:
+    """`array[i]`, without the checks for a negative `i`."""
+    shape = tuple(array.shape)
+    return ops.reshape(
+        ops.slice(array, _corner(i, len(shape)), (1, *shape[1:])), shape[1:]
+    )
+
+
+# Keras's optimisers step on variables, which JAX and TensorFlow treat differently.
+# These are the same rules on values; Adam's `rate` comes with its bias corrected.
+def _sgd(g: Tensor, rate: Tensor, w: Tensor) -> list[Tensor]:
+    return [w - rate * g]
+
+
+def _rmsprop(g: Tensor, rate: Tensor, w: Tensor, v: Tensor) -> list[Tensor]:
+    v = RHO * v + (1 - RHO) * g * g
+    return [w - rate * g / ops.sqrt(v + EPSILON), v]
+
+
+def _adam(g: Tensor, rate: Tensor, w: Tensor, m: Tensor, v: Tensor) -> list[Tensor]:
+    m = m + (1 - BETA_1) * (g - m)
+    v = v + (1 - BETA_2) * (g * g - v)
+    return [w - rate * m / (ops.sqrt(v) + EPSILON), m, v]
+
+
+_UPDATES: dict[str, Callable[..., list[Tensor]]] = {
+    "adam": _adam,
+    "rmsprop": _rmsprop,
+    "sgd": _sgd,
+}

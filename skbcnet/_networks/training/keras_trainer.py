@@ -1,83 +1,160 @@
-"""Fit batches of any size into a compiled loop, and reuse it between fits."""
+"""Fit tables and batches of any size into a compiled loop, and reuse it."""
 
 import gc
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from math import prod
 from threading import Lock
 
+import keras
 import numpy as np
 
-from skbcnet._networks.maths.architecture import Architecture
-from skbcnet._networks.training.keras_program import compile_loop
+from skbcnet._networks.maths.optimizers import OPTIMIZERS, adam_correction
+from skbcnet._networks.training.keras_program import Program
 from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
 
 _COMPILING = Lock()
-_KEPT_PROGRAMS = 24
+_KEPT_LOOPS = 24
+# Numbers in a call's batches, and in the largest table that needs no loop of its own.
+_VALUES = 2**22
+_SMALLEST_FULL_BATCH = 256
+_ALIGNMENT = 64  # bytes: XLA reads an array in place only if it starts at a multiple
+_NO_TABLE = np.zeros(0, np.float32)
 
 
 class KerasTrainer:
+    """Sizes are rounded up and padded with zeros, or each fold would compile anew."""
+
     def __init__(self, plan: Plan, rows: int) -> None:
-        # A table smaller than its batch is padded, or each row count would compile.
-        width = min(plan.batch_size, max(256, 1 << (rows - 1).bit_length()))
+        features, *others = plan.architecture.widths
+        self._width = _round_up(features + 1, per_doubling=4, at_least=8)
+        self._architecture = replace(
+            plan.architecture, widths=(self._width - 1, *others)
+        )
+        self._rows = min(plan.batch_size, _round_up(rows, 1, _SMALLEST_FULL_BATCH))
+        self.capacity = steps_per_call(self._architecture, self._rows, _VALUES)
+        self._plan, self._inputs = plan, _NO_TABLE
+        self._loop: _Loop | None = None
+
+    def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
+        if self._loop is None or batches.inputs is not self._inputs:
+            self._loop = self._prepare(batches.inputs)
+        if self._plan.optimizer == "adam":
+            steps = state.steps + 1 + np.arange(len(batches.rates))
+            batches = batches._replace(rates=batches.rates * adam_correction(steps))
+        return self._loop.run(self._table, self._places, state, batches, decay)
+
+    def _prepare(self, inputs: np.ndarray) -> "_Loop":
+        plan, (n, width) = self._plan, inputs.shape
+        shared = _VALUES // self._width
+        program = Program(
+            self._architecture,
+            plan.loss,
+            plan.optimizer,
+            plan.dropout > 0,
+            self.capacity,
+            self._rows,
+            table_rows=shared if n <= shared else _round_up(n, 1, 1),
+        )
+        # Rows past the last are never read, so they take no memory either.
+        self._table = _aligned(np.empty, (program.table_rows, self._width))
+        self._table[:n, :width], self._table[:n, width:] = inputs, 0
+        self._inputs, self._places = inputs, program.places(width)
         with _COMPILING:
-            self._program = _cached_program(
-                plan.architecture, plan.loss, plan.optimizer, width
-            )
-        self.capacity = self._program.capacity
+            return _cached_loop(program)
 
-    def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
-        return self._program.run(state, batches, decay)
+    def __del__(self) -> None:
+        if self._loop is not None:
+            self._loop.release(self._table)
 
 
-class _Program:
-    """A compiled loop, with buffers of the shapes that it was compiled for."""
+class _Loop:
+    """A compiled loop, the arrays that it reads, and the table on its device."""
 
-    def __init__(
-        self, architecture: Architecture, loss: str, optimizer: str, rows: int
-    ) -> None:
-        if _cached_program.cache_info().currsize == _KEPT_PROGRAMS:
+    def __init__(self, program: Program) -> None:
+        if _cached_loop.cache_info().currsize == _KEPT_LOOPS:
             gc.collect()  # a dropped graph is all cycles, which Python gets to too late
-        self.capacity = steps = steps_per_call(architecture, rows, 2**22)
-        features, *hidden, outputs = architecture.widths
-        shapes = [
-            (steps, sum(hidden), rows),
-            (steps, rows, features + 1),
-            (steps, outputs, rows),
-            (steps, architecture.members, rows),
-            (steps,),
+        architecture, steps, rows = program.architecture, program.steps, program.rows
+        _, *hidden, outputs = architecture.widths
+        moments = OPTIMIZERS[program.optimizer].n_moments
+        self._arguments = [
+            _aligned(np.zeros, (), np.int32),
+            _aligned(np.zeros, (1 + moments, architecture.size)),
+            _aligned(np.zeros, (architecture.size,)),
+            _aligned(np.zeros, (steps, rows), np.int32),
+            _aligned(np.zeros, (steps, outputs, rows)),
+            _aligned(np.zeros, (steps, architecture.members, rows)),
+            _aligned(np.zeros, (steps,)),
         ]
-        self._buffers = [_aligned_zeros(shape) for shape in shapes]
-        self._train = compile_loop(architecture, loss, optimizer, shapes)
-        self._lock = Lock()
+        if program.dropout:
+            self._arguments.append(_aligned(np.zeros, (steps, sum(hidden), rows)))
+        self._compiled = _compiler()(program, self._arguments)
+        self._lock, self._loaded = Lock(), _NO_TABLE
 
-    def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
-        steps, rows, _ = batches.inputs.shape
-        masks, inputs, targets, shares, rates = self._buffers
+    def run(
+        self,
+        table: np.ndarray,
+        places: np.ndarray,
+        state: State,
+        batches: Batches,
+        decay: np.ndarray,
+    ) -> np.ndarray:
+        steps, rows = batches.order.shape
+        n_steps, start, decays, order, targets, shares, rates, *masks = self._arguments
         with self._lock:
-            inputs[:steps, :rows], inputs[:steps, rows:] = batches.inputs, 0
+            self._load(table)
+            n_steps[...], start[:], decays[:] = steps, 0, 0
+            for row, values in zip(
+                (decays, *start), (decay, state.weights, *state.moments), strict=True
+            ):
+                row[places] = values
+            order[:steps, :rows], order[:steps, rows:] = batches.order, 0
             shares[:steps, :, :rows], shares[:steps, :, rows:] = batches.weights, 0
-            targets[:steps, :, :rows] = batches.targets
-            rates[:steps] = batches.rates
-            n_masks = 1 if batches.masks is None else steps
-            masks[:n_masks, :, :rows] = 1 if batches.masks is None else batches.masks
-            state.weights, state.moments, logits = self._train(
-                steps,
-                n_masks,
-                state.steps,
-                state.weights,
-                state.moments,
-                decay,
-                *self._buffers,
-            )
-        state.steps += steps
+            targets[:steps, :, :rows], rates[:steps] = batches.targets, batches.rates
+            for mask in masks:
+                mask[:steps, :, :rows] = batches.masks
+            end, logits = self._compiled.run()
+        end = end.take(places, axis=1)
+        state.weights, state.moments, state.steps = end[0], end[1:], state.steps + steps
         return logits[:steps, ..., :rows]
 
+    def release(self, table: np.ndarray) -> None:
+        """Free the table, unless another fit has taken the loop over."""
+        if self._lock.acquire(blocking=False):
+            try:
+                if self._loaded is table:
+                    self._load(_NO_TABLE)
+            finally:
+                self._lock.release()
 
-_cached_program = lru_cache(maxsize=_KEPT_PROGRAMS)(_Program)
+    def _load(self, table: np.ndarray) -> None:
+        if self._loaded is not table:
+            self._compiled.load(table)
+            self._loaded = table
 
 
-def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """TensorFlow reads an array in place only if it starts on a 64-byte boundary."""
-    memory = np.zeros(prod(shape) + 16, np.float32)
-    start = -memory.ctypes.data % 64 // memory.itemsize
+_cached_loop = lru_cache(maxsize=_KEPT_LOOPS)(_Loop)
+
+
+def _compiler() -> type:
+    if keras.backend.backend() == "jax":
+        from skbcnet._networks.training import keras_on_jax
+
+        return keras_on_jax.CompiledLoop
+    from skbcnet._networks.training import keras_on_tensorflow
+
+    return keras_on_tensorflow.CompiledLoop
+
+
+def _round_up(n: int, per_doubling: int, at_least: int) -> int:
+    step = max(at_least, (1 << (n - 1).bit_length()) // (2 * per_doubling))
+    return -(-n // step) * step
+
+
+def _aligned(
+    make: Callable[..., np.ndarray], shape: tuple[int, ...], dtype: type = np.float32
+) -> np.ndarray:
+    memory = make(prod(shape) + _ALIGNMENT, dtype)
+    start = -memory.ctypes.data % _ALIGNMENT // memory.itemsize
     return memory[start : start + prod(shape)].reshape(shape)

@@ -19,6 +19,7 @@ from skbcnet._networks.training.trainer import (
 from skbcnet._shared.chunks import chunks
 
 _REWEIGHTINGS = 6  # of an adaptive penalty, over one run
+_SCORED_VALUES = 2**21  # short epochs go to the trainer together, up to this size
 
 
 class Loop:
@@ -69,7 +70,10 @@ class Loop:
     def _stretches(self, at_once: int) -> Iterator[tuple[int, np.ndarray]]:
         """Numbers of epochs to take in one go, each with its weight decay."""
         plan, maker = self._plan, self._maker
-        quick = steps_per_call(plan.architecture, maker.rows, 2**21) // maker.per_epoch
+        quick = (
+            steps_per_call(plan.architecture, maker.rows, _SCORED_VALUES)
+            // maker.per_epoch
+        )
         at_once = max(1, min(at_once, quick))
         stage = ceil(plan.epochs / (_REWEIGHTINGS if self._penalty.adaptive else 1))
         for start in range(0, plan.epochs, stage):

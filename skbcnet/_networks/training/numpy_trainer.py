@@ -7,11 +7,14 @@ from skbcnet._networks.maths.losses import LOSSES
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
 
+_VALUES = 2**19  # in a call's batches, so that they stay in the processor's cache
+_NEGLIGIBLE = 1e-30
+
 
 class NumpyTrainer:
     def __init__(self, plan: Plan, rows: int) -> None:
         architecture = plan.architecture
-        self.capacity = steps_per_call(architecture, rows, 2**19)
+        self.capacity = steps_per_call(architecture, rows, _VALUES)
         self._plan = plan
         self._logits_shape = (architecture.members, architecture.widths[-1], rows)
         self._weights = np.empty(architecture.size, np.float32)
@@ -29,7 +32,7 @@ class NumpyTrainer:
 
         weights[:] = state.weights
         for x, targets, shares, mask, rate, logits in zip(
-            batches.inputs.mT,
+            batches.inputs.take(batches.order, axis=0).mT,
             batches.targets[:, None],
             batches.weights[:, :, None],
             [None] * n_steps if batches.masks is None else batches.masks,
@@ -50,5 +53,5 @@ class NumpyTrainer:
         # What belongs to a dead unit fades into subnormal numbers, on which many
         # processors are a hundred times slower.
         for values in (state.weights, state.moments):
-            values[np.abs(values) < 1e-30] = 0
+            values[np.abs(values) < _NEGLIGIBLE] = 0
         return all_logits

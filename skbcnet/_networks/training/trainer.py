@@ -9,6 +9,10 @@ from skbcnet._networks.maths.architecture import Architecture
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.rows import Rows
 
+_PRODUCTS_PER_CALL = 2**31  # about a tenth of a second, so that Ctrl-C is heard
+_ROWS_PER_UPDATE = 50  # the optimiser's step costs as much as this many more rows
+_STEPS_PER_CALL = 4096  # beyond which a call's fixed cost no longer shows
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -53,7 +57,8 @@ class State:
 class Batches(NamedTuple):
     """Consecutive batches of equal width; a short one is padded with zero weights."""
 
-    inputs: np.ndarray  # (steps, rows, features + 1)
+    inputs: np.ndarray  # (table rows, features + 1): if it can be, one array for a run
+    order: np.ndarray  # (steps, rows): which rows of `inputs` each batch holds
     targets: np.ndarray  # (steps, outputs, rows)
     weights: np.ndarray  # (steps, members or 1, rows): each row's share of the loss
     masks: np.ndarray | None  # (steps, hidden units, rows): 0, or 1 / (1 - dropout)
@@ -79,5 +84,5 @@ def steps_per_call(architecture: Architecture, rows: int, values: int) -> int:
     """How many batches fit in `values` numbers and in a moment's arithmetic."""
     *others, outputs = architecture.widths
     by_memory = values // (rows * (sum(others) + architecture.members * outputs))
-    by_time = 2**31 // ((rows + 50) * architecture.size)
-    return max(1, min(by_memory, by_time, 4096))
+    by_time = _PRODUCTS_PER_CALL // ((rows + _ROWS_PER_UPDATE) * architecture.size)
+    return max(1, min(by_memory, by_time, _STEPS_PER_CALL))
