@@ -3,6 +3,7 @@ from . import evaluation as evaluation
 from . import plotting as plotting
 from . import recipes as recipes
 from ._export import to_onnx as to_onnx
+from ._images import LesionDetector as LesionDetector
 from ._images import PGMImageVectorizer as PGMImageVectorizer
 from ._networks import BreastCancerMLP as BreastCancerMLP
 from ._networks import ScratchNetClassifier as ScratchNetClassifier

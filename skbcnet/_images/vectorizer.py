@@ -39,9 +39,9 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         Resize every image to (height, width), by area. With None, images keep their
         size, which for pixels must then be the same for all.
     features : {"pixels", "texture"}, default="pixels"
-        The pixels row by row, or 82 named measures: 26 of brightness and grain at
-        six scales, and 56 of the structure around the image's centre, where a patch
-        has its lesion. With `align`, only the first 26.
+        The pixels row by row, or 188 named measures: 26 of brightness and grain at
+        six scales, and the rest of the structure around the image's centre, where a
+        patch has its lesion. With `align`, only the first 26.
     align : bool, default=False
         For whole mammograms: blank out labels, tape and background, crop to the
         breast, and mirror it if need be so that the chest wall is on the left.
@@ -124,6 +124,9 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
             self.image_shape_ = read_image(first, self.maxval)[0].shape
         default = None if self.features == "texture" else self.image_shape_
         self.output_shape_: Any = _as_shape(self.size, "size") or default
+        self._n_measures = (
+            len(texture.names(self.align)) if self.features == "texture" else 0
+        )
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -206,7 +209,7 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
                     f"features ({self.n_features_in_}), got {len(given)}."
                 )
         if self.features == "texture":
-            return np.array(texture.names(self.align), dtype=object)
+            return np.array(texture.names(self.align)[: self._n_measures], dtype=object)
         height, width = self.output_shape_
         rows = np.array([f"pixel_{row}_" for row in range(height)], dtype=object)
         return np.add.outer(rows, np.arange(width).astype(str).astype(object)).ravel()
@@ -217,11 +220,14 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        if "output_shape_" in state:  # format 1 had only the first so many measures
+            n_measures = 26 if state["align"] else 82
+            state["_n_measures"] = n_measures * (state["features"] == "texture")
+
     @property
     def _n_columns(self) -> int:
-        if self.features == "texture":
-            return len(texture.names(self.align))
-        return prod(self.output_shape_)
+        return self._n_measures or prod(self.output_shape_)
 
     @property
     def _only_flattens(self) -> bool:
@@ -268,7 +274,7 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         mask = None if breast is None else breast.cropped_mask(shape)
         if self.features == "texture":
             scaled = _scale(pixels, white, out=np.empty(shape, np.float32))
-            out[:] = list(texture.describe(scaled, mask).values())
+            out[:] = list(texture.describe(scaled, mask).values())[: len(out)]
         else:
             scaled = _scale(pixels, white, out=out.reshape(shape))
             if mask is not None:

@@ -1,13 +1,13 @@
 """The mini-MIAS database as a table of films and a table of lesions."""
 
 import os
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
+from skbcnet.datasets._left_out import left_out
 from skbcnet.datasets._mias_files import film_folder, find_films, find_labels
 from skbcnet.datasets._mias_labels import PLACE, read_labels
 from skbcnet.datasets._mias_regions import film_shape, fit_to_films, to_regions
@@ -70,15 +70,7 @@ def load_mias(
     missing = sorted(set(rows.image) - set(films))
     if len(unlabelled) == len(films):
         raise ValueError(f"'{labels}' labels none of the films in '{directory}'.")
-    left_out = {"films_without_labels": unlabelled, "labels_without_films": missing}
-    for key, names in left_out.items():
-        if names:
-            warnings.warn(
-                f"Left out {len(names)} {key.replace('_', ' ')}: "
-                f"{', '.join(names[:10])}{', ...' * (len(names) > 10)} "
-                f"(listed in the result's {key}).",
-                stacklevel=2,
-            )
+    unpaired = left_out(films_without_labels=unlabelled, labels_without_films=missing)
 
     tables = tabulate(rows[rows.image.isin(list(films))])
     paths = {name: str(films[name]) for name in tables.frame.image}
@@ -88,7 +80,7 @@ def load_mias(
         paths=np.array(list(paths.values()), dtype=object),
         regions=to_regions(tables.lesions, shapes),
         **tables,
-        **left_out,
+        **unpaired,
     )
 
 

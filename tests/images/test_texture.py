@@ -35,6 +35,9 @@ def score(X, y, groups, metric):
         (np.cos(12 * np.angle(OFFSET)).clip(0, 1) ** 4, "spokes_fine_ring3"),
         (abs(OFFSET - 0.1) < 0.015, "specks_small_middle_top3"),
         (NOISE / 4, "contrast_1px"),
+        (np.cos(12 * np.angle(OFFSET)).clip(0, 1) ** 4, "spicules_fine_3"),
+        (np.cos(60 * abs(OFFSET)), "grain_circling_2"),
+        (abs(OFFSET) < 0.47, "margin_sharpness_3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -50,7 +53,9 @@ def test_contrast_agrees_with_scipy():
 
 
 def test_structure_ignores_turning_and_mirroring():
-    measures = texture([TISSUE, TISSUE.T, np.rot90(TISSUE)]).filter(regex="ring|specks")
+    measures = texture([TISSUE, TISSUE.T, np.rot90(TISSUE)]).filter(
+        regex="_ring|specks"
+    )
     assert_allclose(measures[1:], measures.iloc[[0, 0]], atol=1e-3)
 
 
@@ -68,8 +73,17 @@ def test_any_image_gives_finite_measures(shape):
     dot[-1, -1] = 1
     noise = np.random.default_rng(0).random(shape)
     measures = texture([np.zeros(shape), np.ones(shape), dot, noise])
-    assert measures.shape == (4, 82)
+    assert measures.shape == (4, 188)
     assert np.isfinite(measures).all(axis=None)
+
+
+def test_a_vectorizer_of_format_1_keeps_its_82_columns():
+    state = PGMImageVectorizer(features="texture").fit([TISSUE]).__getstate__()
+    del state["_n_measures"]
+    old = PGMImageVectorizer()
+    old.__setstate__(state | {"format_version": 1})
+    assert old.get_feature_names_out()[-1] == "specks_large_around_top30"
+    assert_allclose(old.transform([TISSUE]), texture([TISSUE]).iloc[:, :82])
 
 
 def test_tissue_class_of_real_films(mias):

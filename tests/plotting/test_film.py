@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from skbcnet import LesionDetector
 from skbcnet.plotting import MammogramDisplay
 
 
@@ -52,3 +53,37 @@ def test_bad_input(films):
         MammogramDisplay.from_image(films.images[0], lesions=films.lesions)
     with pytest.raises(ValueError, match="lacks the columns"):
         MammogramDisplay.from_image(films.images[0], lesions=films.frame)
+
+
+@pytest.mark.parametrize("lesions", [None, pd.DataFrame(columns=["x", "y", "radius"])])
+def test_regions_marks_and_heat_land_on_the_lesion_in_either_frame(lesions):
+    image, heat = np.zeros((2, 100, 80))
+    image[15:25, 55:65] = heat[15:25, 55:65] = 1
+    marks = pd.DataFrame({"row": [20], "column": 60, "radius": 12, "probability": 0.9})
+    display = MammogramDisplay.from_image(
+        image,
+        lesions=lesions,
+        regions=[[20, 60, 15]],
+        marks=marks,
+        heat_map=heat,
+        outline=False,
+    )
+    display.figure_.canvas.draw()
+    canvas = np.asarray(display.figure_.canvas.buffer_rgba())
+    for shape in (display.circles_[0], display.boxes_[0]):
+        x, y = shape.get_window_extent().get_points().mean(axis=0)
+        red, green, _, _ = canvas[len(canvas) - int(y), int(x)]
+        assert red == 255 > green  # heat over white
+    assert display.ax_.texts[0].get_text() == "0.90"
+
+
+def test_from_detector_shows_its_marks(films):
+    detector = LesionDetector.pretrained()
+    display = MammogramDisplay.from_detector(detector, films.paths[0], threshold=0)
+    marks = detector.detect(films.paths[:1])
+    centres = [box.get_center() for box in display.boxes_]
+    np.testing.assert_allclose(centres, marks[["column", "row"]])
+    with pytest.raises(ValueError, match="marks belong to several films"):
+        MammogramDisplay.from_image(
+            films.paths[0], marks=marks.assign(film=marks.index)
+        )

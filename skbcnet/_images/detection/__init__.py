@@ -1,0 +1,1 @@
+"""Finding lesions: a standard view, candidates, their measures, marks."""

@@ -1,0 +1,138 @@
+"""A breast as the detector sees it, whatever its size, side, depth or padding."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from skbcnet._images.align import find_breast, refuse_negative
+from skbcnet._images.filters import blur
+from skbcnet._images.resize import resize
+
+BREAST_SIDE = 400  # the breast is scaled to cover as many pixels as this square
+_LARGEST_FILM = 1400  # a film with a longer side is first shrunk by a whole factor
+_SKIN_ZONE = 60  # pixels from the skin within which the breast thins out
+_GLARE = 0.85  # of white
+_GREY_RANGE = (0.05, 0.99)  # quantiles of the breast that become 0 and 1
+
+
+@dataclass(frozen=True)
+class View:
+    """The box around the breast, at a standard size and with the chest wall left."""
+
+    image: np.ndarray  # even up to the skin, and continued smoothly beyond it
+    depth: np.ndarray  # pixels from the skin; 0 outside the breast
+    sharp: np.ndarray  # the same box at up to twice the resolution, for specks
+    corner: np.ndarray  # where the view's top left corner lies on the film
+    step: np.ndarray  # film pixels per row and column; negative where mirrored
+
+    @classmethod
+    def of(cls, film: np.ndarray) -> Self:
+        rows, columns = _picture(film)
+        film = film[rows, columns]
+        corner, step = np.array([rows.start, columns.start], float), np.ones(2)
+        # Turn before anything is rounded, so that a mirror image gives the same view.
+        weight = film[:: 1 + len(film) // 128].sum(axis=0, dtype=float)
+        if weight @ np.linspace(-1, 1, len(weight)) > 0:
+            film, corner[1], step[1] = film[:, ::-1], columns.stop, -1
+        film, factor = _shrunk(film)
+        step *= factor
+
+        refuse_negative(film)
+        _blank_out_glare(film)
+        breast = find_breast(film)
+        corner += step * (breast.rows.start, breast.columns.start)
+        box = breast.crop(film)
+        if breast.faces_left:
+            corner[1] += step[1] * box.shape[1]
+            step[1] *= -1
+        zoom = BREAST_SIDE / np.sqrt(box.size * breast.outline.mean())
+        sharp = _zoomed(box, min(2 * zoom, max(zoom, 1)))
+        image = _zoomed(box, zoom)
+        depth = _depth(breast.cropped_mask(image.shape))
+        low, high = np.quantile(image[::4, ::4][depth[::4, ::4] > 0], _GREY_RANGE)
+        spread = np.float32(max(high - low, 1e-3))
+        image, sharp = ((x - np.float32(low)) / spread for x in (image, sharp))
+        return cls(
+            _evened(image, depth), depth, sharp, corner, step * box.shape / image.shape
+        )
+
+    def to_film(self, circles: np.ndarray) -> np.ndarray:
+        """Rows of (row, column, radius) in the film's own pixels."""
+        centres = self.corner + (circles[:, :2] + 0.5) * self.step - 0.5
+        return np.column_stack([centres, circles[:, 2] * np.abs(self.step).mean()])
+
+
+def _picture(film: np.ndarray) -> tuple[slice, slice]:
+    """The film less its margins of one flat grey, which only pad it."""
+    rows, columns = slice(0, film.shape[0]), slice(0, film.shape[1])
+    while True:  # cutting one margin may uncover another, of a different grey
+        part = film[rows, columns]
+        down, across = (np.flatnonzero(part.max(i) > part.min(i)) for i in (1, 0))
+        if not (down.size and across.size):
+            raise ValueError("it shows no breast: it is blank")
+        if (down[-1] - down[0] + 1, across[-1] - across[0] + 1) == part.shape:
+            return rows, columns
+        rows = slice(rows.start + down[0], rows.start + down[-1] + 1)
+        columns = slice(columns.start + across[0], columns.start + across[-1] + 1)
+
+
+def _shrunk(film: np.ndarray) -> tuple[np.ndarray, int]:
+    """The film in 0..1 at a size that is quick to work on, and the factor."""
+    factor = min(-(-max(film.shape) // _LARGEST_FILM), min(film.shape))
+    height, width = (side // factor for side in film.shape)
+    small: np.ndarray = np.array(film[: height * factor, : width * factor], np.float32)
+    if factor > 1:
+        small = cv2.resize(small, (width, height), interpolation=cv2.INTER_AREA)
+    small -= small.min()
+    small /= small.max() or 1
+    return small, factor
+
+
+def _blank_out_glare(film: np.ndarray) -> None:
+    """Blacken the white strips where a scanner's light passed the film's edge."""
+    for side in (film, film[::-1], film.T, film.T[::-1]):
+        outer = side[: len(side) // 12, ::8]
+        strip = np.flatnonzero(np.mean(outer > _GLARE, axis=1) > 0.7)
+        if strip.size:
+            side[: strip[-1] + 2 + len(side) // 200] = 0
+
+
+def _zoomed(image: np.ndarray, zoom: float) -> np.ndarray:
+    # Sides that halve evenly keep the levels of a pyramid in line.
+    height, width = (8 * max(2, round(side * zoom / 8)) for side in image.shape)
+    if zoom < 1:
+        return resize(image, (height, width))
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def _depth(breast: np.ndarray) -> np.ndarray:
+    # The breast goes on past the chest wall, and past the top of an oblique view.
+    padded = np.pad(breast.view(np.uint8), ((0, 1), (0, 1)))
+    padded[:, :8] |= padded[:, 8:9]
+    padded[:8] |= padded[8:9]
+    return cv2.distanceTransform(padded, cv2.DIST_L2, 3)[:-1, :-1] * breast
+
+
+def _evened(image: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """Undo the fading towards the skin, and fill the background with nearby tissue."""
+    layers = np.minimum(depth, _SKIN_ZONE).astype(np.intp)
+    sample = layers[::2, ::2].ravel()
+    sums = (
+        np.bincount(sample, w, _SKIN_ZONE + 1) for w in (image[::2, ::2].ravel(), None)
+    )
+    totals, counts = (np.convolve(s[1:], [1, 2, 3, 2, 1], "same") for s in sums)
+    usual = np.r_[0, totals / np.maximum(counts, 1)]
+    usual = np.maximum.accumulate(np.r_[usual[1], usual[1:]])
+    even = image + (usual[-1] - usual).astype(np.float32)[layers]
+
+    inside = np.clip(depth / 3 - 0.5, 0, 1)
+    size = image.shape[1] // 8, image.shape[0] // 8
+    total, weight = (
+        blur(cv2.resize(layer, size, interpolation=cv2.INTER_AREA), 1)
+        for layer in (even * inside, inside)
+    )
+    around = (total + 1e-4 * np.float32(usual[-1])) / (weight + 1e-4)
+    around = cv2.resize(around, image.shape[::-1])
+    return around + inside * (even - around)

@@ -1,0 +1,174 @@
+"""Anyone's folder of films, with their tables of labels and lesions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import Bunch
+
+from skbcnet._images import PLACE
+from skbcnet.datasets._film_folder import header_facts, list_films, match_names
+from skbcnet.datasets._film_tables import read_table, to_numbers
+from skbcnet.datasets._left_out import left_out
+
+Table: TypeAlias = str | os.PathLike | pd.DataFrame
+
+
+def load_films(
+    directory: str | os.PathLike,
+    *,
+    labels: Table | None = None,
+    lesions: Table | None = None,
+) -> Bunch:
+    """List the films in a folder, with their patients, labels and lesions.
+
+    Parameters
+    ----------
+    directory : path
+        A folder with PGM, PNG, TIFF, JPEG or DICOM files in or below it.
+    labels : path or DataFrame, default=None
+        A CSV or ``.xlsx`` table with a row per film: ``file``, ``patient`` and any
+        other columns. Only the films that it lists are loaded; None loads them all. A
+        relative path is looked for in `directory` first.
+    lesions : path or DataFrame, default=None
+        A table with a row per lesion: ``file``, ``row``, ``column``, ``radius`` and any
+        other columns. Places are in the film's pixels from the top left, and blank if
+        unknown. A film with no row here is normal.
+
+    Returns
+    -------
+    films : Bunch
+        paths : ndarray of str
+            The films, in the order of `labels`, or else sorted.
+        patients : ndarray or None
+            Each film's patient, from `labels` or else the DICOM header's patient ID.
+            Pass it as `groups`. None if no film has one.
+        frame : DataFrame
+            A row per film: ``file``, the columns of `labels`, and ``patient``,
+            ``side`` and ``view`` from DICOM headers where `labels` gives none.
+        lesions : DataFrame or None
+            A row per lesion in the order of the films, whose position is in ``film``.
+        regions : list of ndarray of shape (n_lesions, 3), or None
+            Each film's lesions as row, column and radius. None without `lesions`.
+        films_without_labels, labels_without_films, lesions_without_films : list of str
+            What was left out, which a warning names too.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import pandas as pd
+    >>> from skbcnet.datasets import load_films, make_mammograms
+    >>> table = pd.DataFrame({"file": ["mdb002"], "row": 90, "column": 60, "radius": 8})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = make_mammograms(n_patients=1, directory=folder, random_state=0)
+    ...     films = load_films(folder, lesions=table)
+    >>> films.regions
+    [array([], shape=(0, 3), dtype=float64), array([[90., 60.,  8.]])]
+    """
+    folder = Path(directory).expanduser().resolve()
+    paths = list_films(folder)
+    if not paths:
+        raise FileNotFoundError(
+            f"'{directory}' is no folder with PGM, PNG, TIFF, JPEG or DICOM files."
+        )
+    names = pd.Series([path.relative_to(folder).as_posix() for path in paths])
+    frame = names.to_frame("file")
+    unmatched_labels: list[str] = []
+    unmatched_lesions: list[str] = []
+    if labels is not None:
+        with _matched(labels, "labels", folder, paths) as (table, unmatched_labels):
+            frame = _one_row_each(table)
+    unlabelled = names.drop(frame.index).tolist()
+    frame = _with_headers(frame, paths)
+
+    found = regions = None
+    if lesions is not None:
+        with _matched(lesions, "lesions", folder, paths) as (table, unmatched_lesions):
+            found = _in_film_order(_with_places(table), frame)
+        ends = np.searchsorted(found.film, np.arange(1, len(frame)))
+        regions = np.split(found[PLACE].to_numpy(float, copy=True), ends)
+    return Bunch(
+        paths=np.array([str(paths[i]) for i in frame.index], dtype=object),
+        patients=frame.patient.to_numpy() if "patient" in frame else None,
+        frame=frame.reset_index(drop=True),
+        lesions=found,
+        regions=regions,
+        **left_out(
+            films_without_labels=unlabelled,
+            labels_without_films=unmatched_labels,
+            lesions_without_films=unmatched_lesions,
+        ),
+    )
+
+
+@contextmanager
+def _matched(
+    source: Table, role: str, folder: Path, paths: list[Path]
+) -> Iterator[tuple[pd.DataFrame, list[str]]]:
+    """The rows with a file, with its position in ``film``; the other rows' names."""
+    if isinstance(source, str | os.PathLike):
+        source = Path(source).expanduser()
+        source = folder / source if (folder / source).exists() else source
+        role = f"{role} '{source}'"
+    elif not isinstance(source, pd.DataFrame):
+        raise ValueError(f"{role} must be a path or a pandas DataFrame.")
+    try:
+        table = read_table(source)
+        films = match_names(table.file, paths).to_numpy()
+        if len(table) and films.max() < 0:
+            raise ValueError(f"it names none of the films in '{folder}'")
+        missing = table.file[films < 0].astype(str).unique().tolist()
+        yield table.assign(film=films)[films >= 0], missing
+    except ValueError as error:
+        raise ValueError(f"Cannot use the {role}: {error}.") from None
+
+
+def _one_row_each(labels: pd.DataFrame) -> pd.DataFrame:
+    labels = labels.drop_duplicates()
+    if labels.empty:
+        raise ValueError("it has no rows")
+    if (again := labels.film.duplicated()).any():
+        raise ValueError(
+            f"row {again.idxmax()} means the same film as an earlier row; it needs one "
+            "row for each film, and lesions go in a table of their own"
+        )
+    return labels.set_index("film")
+
+
+def _with_headers(frame: pd.DataFrame, paths: list[Path]) -> pd.DataFrame:
+    facts = pd.DataFrame([header_facts(paths[i]) for i in frame.index], frame.index)
+    for name, values in facts.dropna(axis=1, how="all").items():
+        given = frame.get(name)
+        frame[name] = values if given is None else given.where(given.notna(), values)
+    if "patient" in frame and (unknown := frame.patient.isna()).any():
+        raise ValueError(
+            f"'{paths[unknown.idxmax()]}' has no patient, while other films do. Give "
+            "each film's patient in a column of labels called patient."
+        )
+    return frame
+
+
+def _with_places(lesions: pd.DataFrame) -> pd.DataFrame:
+    if missing := [name for name in PLACE if name not in lesions]:
+        raise ValueError(
+            f"it lacks the columns {missing}. Give row, column and radius in pixels "
+            "from the top left; x and y are not taken, as y may count from either end"
+        )
+    places = pd.DataFrame({name: to_numbers(lesions[name]) for name in PLACE})
+    is_circle = np.isfinite(places).all(axis=1) & (places.radius > 0)
+    if (bad := ~is_circle & lesions[PLACE].notna().any(axis=1)).any():
+        raise ValueError(
+            f"row {bad.idxmax()} needs three plain numbers for row, column and radius, "
+            "the radius above 0, or three blanks if the place is unknown"
+        )
+    return lesions.assign(**{name: places[name].to_numpy(float) for name in PLACE})
+
+
+def _in_film_order(lesions: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    lesions = lesions.assign(film=frame.index.get_indexer(lesions.film))
+    lesions = lesions[lesions.film >= 0]  # the others' films have no labels
+    return lesions.sort_values("film", kind="stable", ignore_index=True)
