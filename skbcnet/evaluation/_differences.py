@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from skbcnet.evaluation._decisions import Share
 from skbcnet.evaluation._metric import Metric, count_patients
 
 
@@ -35,6 +36,9 @@ def paired_difference(
         # parts, this gives the number of patients.
         freedom = min(3 * variance**2 / (squares @ squares), n_patients - 1)
         variance *= 1 + 1 / freedom
+    elif isinstance(metric, Share) and isinstance(first, Share):
+        # As in McNemar's test: the variance if there were no difference.
+        variance += difference**2 / np.count_nonzero(metric.among | first.among)
     t = stdtrit(freedom, (1 + confidence) / 2)
     unseen = min(side.unseen(patients, confidence) for side in (metric, first))
     error = max(np.sqrt(variance + added), unseen / t, 1e-12 * abs(first.estimate))

@@ -51,7 +51,7 @@ def test_decisions_and_losses_are_paired(pair):
     p_values = comparison_report(y, scores).p_value["new"]
     table = pd.crosstab(*((own >= 0.5) == y for own in scores.values()))
     expected = mcnemar(table, exact=False, correction=False).pvalue
-    assert p_values["accuracy"] == pytest.approx(expected, rel=0.05)
+    assert p_values["accuracy"] == pytest.approx(expected)
     change = (scores["new"] - y) ** 2 - (scores["old"] - y) ** 2
     fit = sm.OLS(change, np.ones(400)).fit(cov_type="HC0")
     assert p_values["brier_score"] == pytest.approx(fit.pvalues[0])
