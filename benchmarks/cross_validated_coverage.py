@@ -85,8 +85,14 @@ def one_study(name, seed):
     )
 
 
+def counts_as_shares(report):
+    """Grouped studies differ in their number of rows, which a count takes as given."""
+    return pd.concat([report[:4] / report.estimate[:4].sum(), report[4:]])
+
+
 def summary(reports):
     """Give coverage in percent, of the studies that define a metric, and widths."""
+    reports = [counts_as_shares(report) for report in reports]
     estimates, lower, upper = (
         pd.DataFrame([report[column] for report in reports]).reset_index(drop=True)
         for column in ("estimate", "lower", "upper")

@@ -1,4 +1,4 @@
-"""How often the report's 95% intervals hold the truth, in simulated studies.
+"""How often a fixed model's 95% intervals hold the truth, in simulated studies.
 
 Usage: python benchmarks/interval_coverage.py [STUDIES]
 """
@@ -7,11 +7,12 @@ import sys
 
 import numpy as np
 import pandas as pd
+from common import show
 from scipy.special import expit, logit
+from simulated import noise, patients
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
 
-from skbcnet.evaluation import cross_val_report, diagnostic_report
+from skbcnet.evaluation import calibration_band, diagnostic_report
 
 # Patients, most rows per patient, prevalence, distance between the classes' scores.
 SETTINGS = {
@@ -23,19 +24,15 @@ SETTINGS = {
     "60 grouped": (60, 5, 0.37, 1.5),
     "200 grouped": (200, 5, 0.37, 1.5),
 }
-SHARED_VARIANCE = 0.6  # Of a row's noise, the part that is the patient's.
 STATED_PREVALENCE = 0.02
 
 
 def simulate(rng, n_patients, most_rows, prevalence, distance):
     """Draw labels, perfectly calibrated probabilities and patients."""
-    groups = np.repeat(
-        np.arange(n_patients), rng.integers(most_rows, size=n_patients) + 1
+    y, groups = patients(rng, n_patients, most_rows, prevalence)
+    log_odds = logit(prevalence) + distance * (
+        noise(rng, groups) + distance * (y - 0.5)
     )
-    y = (rng.random(n_patients) < prevalence)[groups]
-    noise = np.sqrt(SHARED_VARIANCE) * rng.normal(size=n_patients)[groups]
-    noise += np.sqrt(1 - SHARED_VARIANCE) * rng.normal(size=len(y))
-    log_odds = logit(prevalence) + distance * (noise + distance * (y - 0.5))
     return y, expit(log_odds), groups
 
 
@@ -58,6 +55,8 @@ def true_values(rng, prevalence, distance):
             "log_loss": metrics.log_loss(y, p),
             "calibration_slope": 1.0,
             "calibration_intercept": 0.0,
+            "observed_over_expected": 1.0,
+            "net_benefit_at_0.2": np.mean((p >= 0.2) * np.where(y, 1, -0.25)),
             "ppv at 2%": 1 / (1 + well * (1 - specificity) / (sick * sensitivity)),
             "npv at 2%": 1 / (1 + sick * (1 - sensitivity) / (well * specificity)),
         }
@@ -70,39 +69,24 @@ def coverage(setting, n_studies):
     covered = []
     for seed in range(n_studies):
         y, p, groups = simulate(rng, *setting)
-        report = diagnostic_report(y, p, groups=groups, random_state=seed)
+        report = diagnostic_report(
+            y, p, groups=groups, net_benefit_at=0.2, random_state=seed
+        )
         # Predictive values use no resamples, so the fewest will do.
         stated = diagnostic_report(
             y, p, groups=groups, prevalence=STATED_PREVALENCE, n_resamples=100
         )
         stated = stated.loc[["ppv", "npv"]].add_suffix(" at 2%", axis=0)
         rows = pd.concat([report, stated]).loc[truth.index]
-        covered.append((rows.lower <= truth) & (truth <= rows.upper))
-    return 100 * pd.DataFrame(covered).mean()
-
-
-def cross_validated_coverage(n_studies):
-    """Cover what the method achieves on average: the mean of all studies' estimates."""
-    rng = np.random.default_rng(2)
-    reports = []
-    for seed in range(n_studies):
-        y, p, _ = simulate(rng, *SETTINGS["500"])
-        X = np.column_stack([logit(p), rng.normal(size=(len(y), 9))])
-        reports.append(cross_val_report(LogisticRegression(), X, y, random_state=seed))
-    truth = sum(report.estimate for report in reports) / n_studies
-    covered = [truth.between(report.lower, report.upper) for report in reports]
+        held = (rows.lower <= truth) & (truth <= rows.upper)
+        risks, _, lower, upper = calibration_band(y, p, groups, 0.95)
+        band = np.mean((lower <= risks) & (risks <= upper))
+        covered.append({**held, "calibration band": band})
     return 100 * pd.DataFrame(covered).mean()
 
 
 if __name__ == "__main__":
-    n_studies = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    n_studies = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     table = {name: coverage(setting, n_studies) for name, setting in SETTINGS.items()}
-    table["500, 5-fold"] = cross_validated_coverage(n_studies)
-    print(
-        pd.DataFrame(table)
-        .loc[table["500"].index]
-        .rename_axis(None)
-        .round(1)
-        .to_string()
-    )
+    show("Coverage (%)", table, digits=1)
     print(f"Standard error of each figure: {100 * np.sqrt(0.0475 / n_studies):.1f}")

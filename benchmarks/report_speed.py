@@ -1,4 +1,4 @@
-"""Time the report and the threshold against their scikit-learn counterparts.
+"""Time the report against a bootstrap loop over scikit-learn's metrics.
 
 Usage: python benchmarks/report_speed.py [LOOP_RESAMPLES]
 
@@ -9,14 +9,11 @@ import sys
 
 import numpy as np
 import pandas as pd
-from common import seconds
+from common import seconds, show
+from scipy.special import softmax
 from sklearn import metrics
-from sklearn.datasets import make_classification
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import TunedThresholdClassifierCV
 
-from skbcnet import SensitivityThresholdClassifier
-from skbcnet.evaluation import diagnostic_report
+from skbcnet.evaluation import comparison_report, diagnostic_report
 
 N_RESAMPLES = 2000
 
@@ -51,23 +48,20 @@ def compare_reports(n_rows, loop_resamples):
     return {"first call": first, "warm": warm, "loop": peer, "ratio": peer / warm}
 
 
-def compare_thresholds(n_rows):
-    """Give the peer the same single split, which is its fastest setting."""
-    X, y = make_classification(n_rows, 30, random_state=0)
-    ours = SensitivityThresholdClassifier(LogisticRegression(), cv=1 / 3)
-    theirs = TunedThresholdClassifierCV(LogisticRegression(), cv=1 / 3, refit=False)
-    first, warm = (seconds(ours.fit, X, y) for _ in range(2))
-    peer = min(seconds(theirs.fit, X, y) for _ in range(2))
-    return {"first call": first, "warm": warm, "peer": peer, "ratio": peer / warm}
+def many_classes(n_rows=20_000, n_classes=26):
+    """Time one model's report, and a comparison of two."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(n_classes, size=n_rows)
+    signal = 3 * np.eye(n_classes)[y]
+    scores = {k: softmax(signal + rng.normal(size=signal.shape), axis=1) for k in "ab"}
+    return {
+        "report": seconds(diagnostic_report, y, scores["a"]),
+        "comparison": seconds(comparison_report, y, scores),
+    }
 
 
 if __name__ == "__main__":
     loop_resamples = int(sys.argv[1]) if len(sys.argv) > 1 else 100
-    tables = {
-        "report": {
-            n: compare_reports(n, loop_resamples) for n in (200, 10_000, 100_000)
-        },
-        "threshold": {n: compare_thresholds(n) for n in (500, 100_000)},
-    }
-    for name, table in tables.items():
-        print(pd.DataFrame(table).T.rename_axis(f"{name}, rows").round(3).to_string())
+    table = {n: compare_reports(n, loop_resamples) for n in (200, 10_000, 100_000)}
+    show("Two classes (s), by rows", pd.DataFrame(table).T)
+    show("26 classes, 20,000 rows (s)", [many_classes()])

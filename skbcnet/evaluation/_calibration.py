@@ -5,7 +5,12 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from scipy.special import expit, logit, stdtrit
 
-from skbcnet.evaluation._metric import Metric, count_patients, patient_variance
+from skbcnet.evaluation._metric import (
+    Metric,
+    count_patients,
+    patient_variance,
+    smaller_class,
+)
 from skbcnet.evaluation._proportions import UNDEFINED, Interval, wilson
 
 EPS = np.finfo(float).eps
@@ -119,7 +124,7 @@ class Coefficient(Metric):
     def __init__(
         self, design: NDArray, truth: NDArray, offset: NDArray | float = 0.0
     ) -> None:
-        self.fit = LogisticFit(design, truth, offset)
+        self.truth, self.fit = truth, LogisticFit(design, truth, offset)
         self.estimate = self.fit.coef[-1]
         self.inverse = np.linalg.pinv(self.fit.curvature, rtol=0)[-1]
 
@@ -132,6 +137,9 @@ class Coefficient(Metric):
         if not (reach := t * np.sqrt(variance)) < _NO_INFORMATION:
             return UNDEFINED
         return Interval(self.estimate, self.estimate - reach, self.estimate + reach)
+
+    def support(self, patients: NDArray) -> int:
+        return smaller_class(self.truth, patients)
 
 
 class ObservedOverExpected(Metric):
@@ -149,9 +157,12 @@ class ObservedOverExpected(Metric):
     def interval(self, patients: NDArray, confidence: float) -> Interval:
         """Give an interval on the log scale; Wilson's, where that shows no spread."""
         error = np.sqrt(patient_variance(self.influence(), patients))
-        n_positives = count_patients(patients[self.truth])
+        n_positives = self.support(patients)
         if error < 1e-12 or n_positives < 2 or self.truth.all():
             observed = wilson(self.truth.mean(), count_patients(patients), confidence)
             return Interval(*np.divide(observed, max(self.risks.mean(), EPS)))
         reach = stdtrit(n_positives - 1, (1 + confidence) / 2) * error / self.estimate
         return Interval(*self.estimate * np.exp([0, -reach, reach]))
+
+    def support(self, patients: NDArray) -> int:
+        return count_patients(patients[self.truth])

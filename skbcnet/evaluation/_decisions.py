@@ -33,9 +33,11 @@ class Share(Metric):
             self.estimate, share.lower * self.total, share.upper * self.total
         )
 
+    def support(self, patients: NDArray) -> int:
+        return count_patients(patients[self.among])
+
     def unseen(self, patients: NDArray, confidence: float) -> float:
-        size = count_patients(patients[self.among])
-        return wilson(0, size, confidence).upper * self.total
+        return wilson(0, self.support(patients), confidence).upper * self.total
 
 
 class PredictiveValue(Metric):
@@ -62,6 +64,9 @@ class PredictiveValue(Metric):
             self.wrong.interval(patients, confidence),
             self.prior,
         )
+
+    def support(self, patients: NDArray) -> int:
+        return min(self.right.support(patients), self.wrong.support(patients))
 
     def unseen(self, patients: NDArray, confidence: float) -> float:
         lost = (1 - self.prior) * self.wrong.unseen(patients, confidence)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from skbcnet.evaluation._decisions import Share
-from skbcnet.evaluation._metric import Metric, count_patients
+from skbcnet.evaluation._metric import FEW_PATIENTS, Metric, count_patients
 
 
 class Difference(NamedTuple):
@@ -27,7 +27,8 @@ def paired_difference(
         return Difference(0.0, 0.0, 0.0, 1.0)
     difference = metric.estimate - first.estimate
     n_patients = count_patients(patients)
-    if n_patients < 2:
+    support = min(metric.support(patients), first.support(patients))
+    if support < 2:
         return Difference(difference)
     squares = np.bincount(patients, metric.influence() - first.influence()) ** 2
     variance, freedom = squares.sum(), np.inf  # As in DeLong's test.
@@ -39,6 +40,8 @@ def paired_difference(
     elif isinstance(metric, Share) and isinstance(first, Share):
         # As in McNemar's test: the variance if there were no difference.
         variance += difference**2 / np.count_nonzero(metric.among | first.among)
+    if support < FEW_PATIENTS:
+        freedom = min(freedom, support - 1)
     t = stdtrit(freedom, (1 + confidence) / 2)
     unseen = min(side.unseen(patients, confidence) for side in (metric, first))
     error = max(np.sqrt(variance + added), unseen / t, 1e-12 * abs(first.estimate))

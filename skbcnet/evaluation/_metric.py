@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 from skbcnet.evaluation._proportions import UNDEFINED, Interval
 
+# With fewer patients than this in a class, large-sample formulas need care.
+FEW_PATIENTS = 10
+
 
 class Metric:
     """A metric measured on some rows. This base stands for an undefined one."""
@@ -28,6 +31,10 @@ class Metric:
         """Give the interval for a fixed model and new patients."""
         return UNDEFINED
 
+    def support(self, patients: NDArray) -> int:
+        """Count the patients of the smallest class or kind that it rests on."""
+        return count_patients(patients)
+
     def unseen(self, patients: NDArray, confidence: float) -> float:
         """Say how far another model could be, though it agrees on every row here."""
         return 0.0
@@ -41,3 +48,8 @@ def patient_variance(influence: NDArray, patients: NDArray) -> float:
 def count_patients(patients: NDArray) -> int:
     """Count the distinct codes."""
     return int(np.count_nonzero(np.bincount(patients)))
+
+
+def smaller_class(truth: NDArray, patients: NDArray) -> int:
+    """Count the patients with a positive row or, if fewer, with a negative one."""
+    return min(count_patients(patients[truth]), count_patients(patients[~truth]))

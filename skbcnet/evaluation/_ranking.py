@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit, stdtrit
 
-from skbcnet.evaluation._metric import Metric, count_patients, patient_variance
+from skbcnet.evaluation._metric import Metric, patient_variance, smaller_class
 from skbcnet.evaluation._proportions import Interval, wilson
 
 
@@ -29,7 +29,7 @@ class _Ranking(Metric):
     ranks: Ranks
 
     def interval(self, patients: NDArray, confidence: float) -> Interval:
-        share, fewest = self.estimate, self._fewest(patients)
+        share, fewest = self.estimate, self.support(patients)
         error = np.sqrt(patient_variance(self.influence(), patients))
         if error < 1e-12 or fewest == 1:
             # A perfect score, or a class of one patient, shows no spread.
@@ -40,11 +40,10 @@ class _Ranking(Metric):
     def unseen(self, patients: NDArray, confidence: float) -> float:
         if self.estimate < 1 - 1e-12:
             return 0.0
-        return wilson(0, self._fewest(patients), confidence).upper
+        return wilson(0, self.support(patients), confidence).upper
 
-    def _fewest(self, patients: NDArray) -> int:
-        truth = self.ranks.truth
-        return min(count_patients(patients[truth]), count_patients(patients[~truth]))
+    def support(self, patients: NDArray) -> int:
+        return smaller_class(self.ranks.truth, patients)
 
 
 class RocArea(_Ranking):

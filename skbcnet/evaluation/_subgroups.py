@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skbcnet.evaluation._metric import count_patients
+from skbcnet.evaluation._metric import FEW_PATIENTS, count_patients
 from skbcnet.evaluation._outcomes import Outcome
 
 POOLED = "all"
 _MOST_SUBGROUPS = 500
-# With fewer patients than this in a class, a subgroup is called small.
-_SMALL = 10
 
 
 def subgroup_rows(by: Any, n_rows: int) -> dict[Any, NDArray]:
@@ -42,7 +40,7 @@ def sizes(outcome: Outcome, rows: NDArray, patients: NDArray) -> dict[str, Any]:
     if len(by_class) < 2:
         note = "one class" if by_class else "not tested"
     else:
-        note = "small" if min(by_class) < _SMALL else ""
+        note = "small" if min(by_class) < FEW_PATIENTS else ""
     return {
         "n_rows": len(np.unique(rows)),
         "n_patients": count_patients(patients),
@@ -59,15 +57,18 @@ def _split(values: Any, n_rows: int) -> dict[Any, NDArray]:
         )
     if not isinstance(values, pd.Series | pd.Categorical | list):
         values = np.asarray(values)
-    codes, levels = pd.factorize(pd.Series(values), sort=True)
+    # Whole numbers stay whole beside a gap.
+    codes, levels = pd.factorize(pd.Series(values).convert_dtypes(), sort=True)
     if len(levels) > _MOST_SUBGROUPS:
         raise ValueError(
             f"by has {len(levels)} different values; the limit is {_MOST_SUBGROUPS}. "
             "Cut a measurement into bands first, with pandas.cut."
         )
     # pandas would not look these kinds up as plain names.
-    as_text = pd.Interval | bool | np.bool_
-    names = [str(name) if isinstance(name, as_text) else name for name in levels]
+    as_text = pd.Interval | bool
+    names = [
+        str(name) if isinstance(name, as_text) else name for name in levels.tolist()
+    ]
     if codes.min() < 0:  # A gap is a subgroup too.
         names += [] if "missing" in names else ["missing"]
         codes = np.where(codes < 0, names.index("missing"), codes)

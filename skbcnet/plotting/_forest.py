@@ -86,6 +86,8 @@ class ForestDisplay:
         check_choice("metric", metric, names.unique())
         lines = report[names == metric]
         keys = lines.index.to_frame(index=False).iloc[:, :-1]
+        # A model keeps its colour, whichever others are drawn.
+        models = pd.CategoricalDtype(keys.model.unique() if "model" in keys else [""])
         columns = ["estimate", "lower", "upper"]
         xlabel = "AUC" if metric == "roc_auc" else metric.replace("_", " ")
         reference = _IDEALS.get(metric)
@@ -108,7 +110,7 @@ class ForestDisplay:
             lines[columns].to_numpy(), columns=["estimate", "lower", "upper"]
         ).assign(
             label=_labels(keys, lines),
-            model=keys.model.tolist() if "model" in keys else "",
+            model=pd.Categorical(keys.get("model", [""] * len(keys)), dtype=models),
         )
         xlabel = xlabel[0].upper() + xlabel[1:]
         return cls(table, xlabel=xlabel, reference=reference).plot(ax=ax)
@@ -128,7 +130,7 @@ class ForestDisplay:
         """
         table = self.table
         places, labels = pd.factorize(table.label)
-        numbers, models = pd.factorize(table.model)
+        models = pd.Categorical(table.model)
         ranks = table.groupby("label", sort=False).cumcount().to_numpy()
         most = ranks.max() + 1
         heights = places + (ranks - (most - 1) / 2) * 0.8 / most
@@ -136,11 +138,13 @@ class ForestDisplay:
         self.ax_ = ax = make_axes(ax, (1, 1), size)[0]
         self.figure_ = ax.figure
         entries = []
-        for number, colour in enumerate(model_colours(len(models))):
-            own, y = table[numbers == number], heights[numbers == number]
+        colours = model_colours(len(models.categories))
+        for number in np.unique(models.codes):
+            own, y = table[models.codes == number], heights[models.codes == number]
+            colour = colours[number]
             (points,) = ax.plot(own.estimate, y, "s", color=colour, markersize=5)
             ax.hlines(y, own.lower, own.upper, color=colour, lw=1.4)
-            entries.append((points, str(models[number])))
+            entries.append((points, str(models.categories[number])))
         if self.reference is not None:
             ax.axvline(self.reference, ls=":", color=GREY, lw=1)
         ax.set_yticks(np.arange(len(labels)), labels, parse_math=False)

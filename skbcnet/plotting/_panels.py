@@ -12,7 +12,7 @@ from skbcnet.plotting._axes import GREY, ORANGE, draw_legend, model_colours
 _UNIT = (-0.02, 1.02)
 _TITLES = "A  Confusion matrix", "B  ROC curve", "C  Calibration", "D  Decision curve"
 # The histogram of risks stands below the calibration curve, between these heights.
-_FLOOR, _CEILING = -0.24, -0.04
+_FLOOR, _CEILING = -0.26, -0.07
 
 
 class Drawn(NamedTuple):
@@ -151,7 +151,9 @@ def _draw_histograms(ax: Any, models: list[Drawn]) -> None:
         style = {"fill": True, "alpha": 0.5} if len(models) == 1 else {"lw": 1}
         ax.stairs(own, edges, baseline=_FLOOR, color=model.colour, **style)
     label = f"Rows at each risk (tallest bar: {counts.max():,})"
-    ax.text(0.5, _CEILING, label, ha="center", va="bottom", color=GREY, size="x-small")
+    ax.text(
+        0.5, _CEILING / 2, label, ha="center", va="center", color=GREY, size="x-small"
+    )
 
 
 def _draw_net_benefit(ax: Any, models: list[Drawn]) -> None:

@@ -93,6 +93,17 @@ def test_models_that_agree_here_may_still_differ():
     assert_allclose(report.difference_upper[["sensitivity", "roc_auc"]], unseen)
 
 
+def test_one_or_two_positive_patients_prove_no_difference():
+    scores = {"old": np.arange(30.0), "new": np.r_[14.5, 16.5, np.arange(28.0)]}
+    one, two = (
+        comparison_report(np.arange(30) < count, scores).loc["new", "roc_auc"]
+        for count in (1, 2)
+    )
+    assert one.difference > 0.5
+    assert one["difference_lower":].isna().all()
+    assert two.p_value > 0.05
+
+
 def test_a_marker_beside_a_model(pair):
     y, scores = pair
     models = {"index": 2 + 4 * scores["old"], "new": scores["new"]}

@@ -268,14 +268,14 @@ def test_groups_stop_a_model_from_recognising_the_patient():
     ids=lambda model: type(model).__name__,
 )
 def test_groups_reach_the_model_at_any_depth(table, model):
-    groups = np.arange(400) // 4
+    groups = np.arange(400) // 2
     cross_val_report(model, *table, groups=groups, cv=2, **QUICK)
     for fit in FITS:
         rows = fit["train"]
         assert_array_equal(
             pd.factorize(fit["groups"])[0], pd.factorize(groups[rows])[0]
         )
-        assert len(rows) == 4 * len(set(groups[rows]))
+        assert len(rows) == 2 * len(set(groups[rows]))
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")

@@ -174,9 +174,18 @@ def test_no_subgroup_is_dropped(study):
 
 @pytest.mark.parametrize("table", [pd.DataFrame, dict, pl.DataFrame, pa.table])
 def test_each_column_gives_subgroups(study, table):
-    by = table({"grade": np.arange(400) % 2, "side": ["L", "L", "R", "R"] * 100})
+    by = table(
+        {"grade": [0.0, 1.0, 1.0, None] * 100, "side": ["L", "L", "R", "R"] * 100}
+    )
     names = diagnostic_report(*study, by=by, n_resamples=100).index.unique("subgroup")
-    assert names.tolist() == ["all", "grade: 0", "grade: 1", "side: L", "side: R"]
+    assert names.tolist() == [
+        "all",
+        "grade: 0",
+        "grade: 1",
+        "grade: missing",
+        "side: L",
+        "side: R",
+    ]
 
 
 def test_bands_keep_their_order(study):

@@ -154,6 +154,8 @@ def test_a_forest_shows_differences():
     assert display.table.label.tolist() == ["new", "third"]
     assert_allclose(display.table.upper, expected.difference_upper)
     assert display.reference == 0
+    estimates = ForestDisplay.from_report(report).ax_
+    assert display.ax_.lines[0].get_color() == estimates.lines[1].get_color()
     assert display.ax_.get_xlabel().startswith("Difference in brier score from old")
 
 
