@@ -2,6 +2,7 @@
 
 from skbcnet.evaluation._cross_validation import cross_val_comparison, cross_val_report
 from skbcnet.evaluation._format import format_report
+from skbcnet.evaluation._froc import froc_report
 from skbcnet.evaluation._report import comparison_report, diagnostic_report
 
 # isort: split
@@ -19,4 +20,5 @@ __all__ = [
     "cross_val_report",
     "diagnostic_report",
     "format_report",
+    "froc_report",
 ]
