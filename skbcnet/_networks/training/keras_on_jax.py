@@ -24,5 +24,5 @@ class CompiledLoop:
         return jax.device_get(self._train(self._table, *self._arguments))
 
 
-def _gradient(loss: Callable[..., Any], weights: jax.Array) -> Any:
+def _gradient(loss: Callable[..., Any], weights: list[jax.Array]) -> Any:
     return jax.grad(loss, has_aux=True)(weights)

@@ -35,11 +35,11 @@ class CompiledLoop:
         self.run = partial(session.make_callable(results, places), *arguments)
 
 
-def _gradient(loss: Callable[..., Any], weights: tf.Tensor) -> Any:
+def _gradient(loss: Callable[..., Any], weights: list[tf.Tensor]) -> Any:
     with tf.GradientTape() as tape:
         tape.watch(weights)
         value, logits = loss(weights)
-    return tape.gradient(value, weights), logits
+    return tape.gradient(value, weights, unconnected_gradients="zero"), logits
 
 
 def _session_config() -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from math import prod
 from typing import Any
 
@@ -40,6 +41,14 @@ class Program:
             shapes += [(members, units, inputs - 1), (members, units, 1)]
         return shapes
 
+    def _split(self, flat: Tensor, library: Any = ops) -> list[Tensor]:
+        """The arrays that lie end to end along the last axis."""
+        ends = np.cumsum([0, *map(prod, self._shapes)]).tolist()
+        return [
+            library.reshape(flat[..., start:end], (*flat.shape[:-1], *shape))
+            for (start, end), shape in zip(pairwise(ends), self._shapes, strict=True)
+        ]
+
     def places(self, inputs: int) -> np.ndarray:
         """Where we keep each weight of a network that has only so many inputs."""
         first, *others = self._split(np.arange(self.architecture.size), np)
@@ -47,14 +56,9 @@ class Program:
         blocks += map(np.dstack, zip(others[::2], others[1::2], strict=True))
         return np.concatenate(blocks, axis=None)
 
-    def _split(self, flat: Tensor, library: Any = ops) -> list[Tensor]:
-        ends = np.cumsum([prod(shape) for shape in self._shapes]).tolist()
-        parts = library.split(flat, ends[:-1]) if len(ends) > 1 else [flat]
-        return list(map(library.reshape, parts, self._shapes))
-
-    def logits(self, weights: Tensor, x: Tensor, mask: Tensor) -> Tensor:
+    def logits(self, weights: list[Tensor], x: Tensor, mask: Tensor) -> Tensor:
         architecture = self.architecture
-        first, *others = self._split(weights)
+        first, *others = weights
         # The members share their inputs, so their first layers are one product.
         z = ops.matmul(ops.reshape(first, (-1, x.shape[1])), ops.transpose(x))
         z = ops.reshape(z, (architecture.members, -1, self.rows))
@@ -87,24 +91,31 @@ class Program:
 
         Returns the new state, and the logits met on the way.
         """
+        decays = self._split(decay)
 
-        def step(i: Tensor, state: list[Tensor], seen: Tensor) -> tuple[Any, ...]:
+        def step(i: Tensor, parts: list[Any], seen: Tensor) -> tuple[Any, ...]:
             order, targets, shares, rate, *mask = (_item(part, i) for part in batches)
             x = ops.take(table, order, axis=0)
 
-            def loss(weights: Tensor) -> tuple[Tensor, Tensor]:
+            def loss(weights: list[Tensor]) -> tuple[Tensor, Tensor]:
                 logits = self.logits(weights, x, mask[0] if mask else None)
                 return ops.sum(self.row_losses(logits, targets) * shares), logits
 
-            g, logits = gradient(loss, state[0])
-            state = _UPDATES[self.optimizer](g + decay * state[0], rate, *state)
-            return i + 1, state, ops.slice_update(seen, _corner(i, 4), logits[None])
+            gradients, logits = gradient(loss, [part[0] for part in parts])
+            parts = [
+                _UPDATES[self.optimizer](g + strength * part[0], rate, *part)
+                for g, strength, part in zip(gradients, decays, parts, strict=True)
+            ]
+            return i + 1, parts, ops.slice_update(seen, _corner(i, 4), logits[None])
 
         members, outputs, _ = self.architecture.shapes[-1]
         seen = ops.zeros((self.steps, members, outputs, self.rows), "float32")
-        start = (ops.zeros((), "int32"), ops.unstack(state), seen)
-        _, state, seen = ops.while_loop(lambda i, *_: i < n_steps, step, start)
-        return [ops.stack(state), seen]
+        # Each array beside its moments. One flat update is up to twice as slow.
+        parts = [ops.unstack(part) for part in self._split(state)]
+        start = (ops.zeros((), "int32"), parts, seen)
+        _, parts, seen = ops.while_loop(lambda i, *_: i < n_steps, step, start)
+        flat = [ops.reshape(ops.stack(part), (len(part), -1)) for part in parts]
+        return [ops.concatenate(flat, axis=1), seen]
 
 
 def _corner(i: Tensor, axes: int) -> Tensor:
