@@ -45,10 +45,12 @@ class BreastCancerMLP(BaseNetwork, public=True):
         -------
         keras.Model
             It maps unscaled rows to the columns of `predict_proba`, in float32, and
-            loads from a `.keras` file without skbcnet.
+            loads from a `.keras` file without skbcnet. A table of numbers goes in as
+            one matrix. A table with text goes in as a dict of its columns, with "_"
+            for any "/" in a name. A gap is NaN, or "" in text.
         """
         check_is_fitted(self)
         start_keras()
         from skbcnet._export import build_model
 
-        return build_model(self._describe())
+        return build_model(self)

@@ -6,15 +6,18 @@ import keras
 import numpy as np
 from keras import ops
 
-from skbcnet._shared.description import CLIP, Z_LIMIT, Description, Encoding, Layers
+from skbcnet._export.keras.table import FLOAT, inputs_and_cells
+from skbcnet._export.preparation.model import describe
+from skbcnet._export.preparation.ranges import check_float32_suffices
+from skbcnet._shared.description import CLIP, Z_LIMIT, Encoding, Layers
 
-_FLOAT = "float32"  # stated on every layer, or a mixed-precision policy would halve it
 
-
-def build_model(network: Description) -> keras.Model:
-    cells = keras.Input(network.typical.shape, dtype=_FLOAT)
-    inputs = _inputs(network.encoding, cells)
-    return keras.Model(cells, _probabilities(network.layers, inputs))
+def build_model(fitted: Any) -> keras.Model:
+    model = describe(fitted)
+    check_float32_suffices(model, "Subtract a round number from it before training.")
+    table, cells = inputs_and_cells(model)
+    inputs = _inputs(model.network.encoding, cells)
+    return keras.Model(table, _probabilities(model.network.layers, inputs))
 
 
 def _inputs(encoding: Encoding, cells: Any) -> Any:
@@ -32,13 +35,13 @@ def _inputs(encoding: Encoding, cells: Any) -> Any:
             z = ops.clip(z, -Z_LIMIT, Z_LIMIT)
             parts.append(z / ops.sqrt(1 + ops.square(z / CLIP)))
         else:
-            parts.append(ops.where(ops.isnan(z), encoding.mean.astype(_FLOAT), z))
+            parts.append(ops.where(ops.isnan(z), encoding.mean.astype(FLOAT), z))
     if len(encoding.level_columns):
         codes = columns(encoding.level_columns)
-        is_level = ops.equal(codes, encoding.level_codes.astype(_FLOAT))
-        flags.append(ops.where(codes >= 0, ops.cast(is_level, _FLOAT), np.nan))
+        is_level = ops.equal(codes, encoding.level_codes.astype(FLOAT))
+        flags.append(ops.where(codes >= 0, ops.cast(is_level, FLOAT), np.nan))
     if len(encoding.gap_columns):
-        flags.append(ops.cast(ops.isnan(columns(encoding.gap_columns)), _FLOAT))
+        flags.append(ops.cast(ops.isnan(columns(encoding.gap_columns)), FLOAT))
     if len(encoding.ramp_columns):
         values, starts = columns(encoding.ramp_columns), encoding.ramp_starts
         rise = ops.clip(
@@ -53,9 +56,9 @@ def _inputs(encoding: Encoding, cells: Any) -> Any:
 
 def _scaled(values: Any, origins: np.ndarray, factors: np.ndarray) -> Any:
     """Take off each origin in two parts, so that float32 loses none of its digits."""
-    rounded = origins.astype(_FLOAT)
-    rest = (origins - rounded).astype(_FLOAT)
-    return (values - rounded - rest) * factors.astype(_FLOAT)
+    rounded = origins.astype(FLOAT)
+    rest = (origins - rounded).astype(FLOAT)
+    return (values - rounded - rest) * factors.astype(FLOAT)
 
 
 def _probabilities(layers: Layers, inputs: Any) -> Any:
@@ -73,13 +76,13 @@ def _probabilities(layers: Layers, inputs: Any) -> Any:
         if len(b) == 1:  # the first of two classes has the logit 0
             W, b = np.c_[np.zeros(len(W)), W], np.r_[0, b]
         members.append(_dense(a, W, b, "softmax"))
-    return keras.layers.Average(dtype=_FLOAT)(members) if members[1:] else members[0]
+    return keras.layers.Average(dtype=FLOAT)(members) if members[1:] else members[0]
 
 
 def _dense(x: Any, W: np.ndarray, b: np.ndarray, activation: str) -> Any:
     # A random initialiser would draw its seed from Python's global generator.
     layer = keras.layers.Dense(
-        len(b), activation, kernel_initializer="zeros", dtype=_FLOAT
+        len(b), activation, kernel_initializer="zeros", dtype=FLOAT
     )
     y = layer(x)
     layer.set_weights([W, b])

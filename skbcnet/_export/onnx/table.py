@@ -1,0 +1,88 @@
+"""From the user's columns to the network's cells."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from skl2onnx import to_onnx
+
+from skbcnet._export.onnx.graph import Graph
+from skbcnet._export.onnx.text import places
+from skbcnet._export.preparation.columns import Column
+from skbcnet._export.preparation.model import Field, Model
+from skbcnet._export.preparation.steps import Stage, refusal
+
+
+def joined_columns(add: Graph, model: Model, inputs: list[str | None]) -> str:
+    """One matrix, in which text is its row of `Field.table`."""
+    columns = [
+        places(add, field, name) if field.is_text else add.cast(name, float)
+        for field, name in zip(model.inputs, inputs, strict=True)
+        if name and field.is_used
+    ]
+    # Whatever stands in the place of an unused column is never read.
+    used = np.cumsum([field.is_used for field in model.inputs])
+    return add.columns(add.join(columns), used - 1)
+
+
+def cells(add: Graph, model: Model, sources: str, dtype: Any) -> tuple[str, str]:
+    """The network's cells, and for each row the count of values that a step refuses."""
+    sources, checked = add.cast(sources, float), []
+    for stage in model.stages:
+        checked.append(_columns(add, model.fields, stage.columns, sources, dtype))
+        outputs = _stage(add, stage, add.cast(checked[-1], dtype), dtype)
+        sources = add.join([sources, add.cast(outputs, float)])
+    found = _columns(add, model.fields, model.columns, sources, dtype)
+    refused = add("IsInf", add.join([*checked, found]))
+    return found, add.sum(add.cast(refused, np.int64), 1)
+
+
+def _stage(add: Graph, stage: Stage, values: str, dtype: Any) -> str:
+    example = np.zeros((1, len(stage.columns)), dtype)
+    opsets = {"": add.opsets[""], "ai.onnx.ml": 3}
+    try:
+        return add.inline(to_onnx(stage.step, example, target_opset=opsets), values)
+    except Exception as error:
+        reason = str(error).partition(". ")[0].rstrip(".")
+        raise refusal(stage.name, stage.step, reason) from error
+
+
+def _columns(
+    add: Graph, fields: list[Field], columns: list[Column], sources: str, dtype: Any
+) -> str:
+    curves: list[int] = []
+    tables: dict[int, list[int]] = defaultdict(list)
+    for j, column in enumerate(columns):
+        is_table = fields[column.source].needs_table(column)
+        (tables[column.source] if is_table else curves).append(j)
+    parts = (
+        [_curves(add, [columns[j] for j in curves], sources, dtype)] if curves else []
+    )
+    for source, own in tables.items():
+        field, values = fields[source], add.columns(sources, source)
+        if field.numbers is not None:
+            values = _places(add, field.numbers.astype(dtype), values)
+        table = np.transpose([field.table(columns[j]) for j in own])
+        parts.append(add("Gather", table, add.cast(values, np.int64)))
+    order = np.argsort([j for own in (curves, *tables.values()) for j in own])
+    return add.columns(add.join(parts), order)
+
+
+def _curves(add: Graph, curves: list[Any], sources: str, dtype: Any) -> str:
+    positions, slope, shift, low, high, gap, marker, _ = np.array(curves, float).T
+    x = y = add.columns(sources, positions)
+    if not all(curve.is_raw for curve in curves):
+        y = add("Min", add("Max", add("Add", add("Mul", x, slope), shift), low), high)
+        y = add("Where", add("IsInf", x), x, y)
+    if not np.isnan(marker).all():
+        y = add("Where", add("Equal", x, marker.astype(dtype)), gap, y)
+    return add.fill(x, gap, y)
+
+
+def _places(add: Graph, numbers: np.ndarray, values: str) -> str:
+    """The row of `Field.table` for each number."""
+    other = len(numbers) + 1
+    # The NaN matches nothing, and keeps a column without categories from being empty.
+    hits = add("Equal", add("Unsqueeze", values, add.constant([1])), [*numbers, np.nan])
+    offsets = add("Where", hits, np.arange(other) - other, 0)
+    return add.fill(values, other - 1, add("Add", add.sum(offsets, 1), other))
