@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skbcnet._networks import BaseClassifier
-from skbcnet._own_keras.code import Unloaded, dump_code, load_code
+from skbcnet._own_keras.code import Stored, Unloaded, dump_each, load_each
 from skbcnet._own_keras.routes import check_routes, is_routed
 from skbcnet._shared.checks import check_number, make_rng
 from skbcnet._shared.keras_startup import start_keras
@@ -198,8 +199,8 @@ class SciKerasClassifier(BaseClassifier, public=True):
             X = sample.X
             self._row_shape_ = X.shape[1:]
             # For storage: how to build the model again, and where to check it.
-            needed = params | {"callbacks": None}
-            self._recipe_ = needed, X.shape, X.dtype.str, self.classes_
+            self._trained_with_: dict[str, Any] = params | {"callbacks": None}
+            self._n_rows_ = len(X)
             self._range_ = _usual_range(X)
             self.n_iter_ = len(self.history_["loss"])
             self._log_proba(X[:32])  # outputs that are no probabilities fail now
@@ -210,8 +211,8 @@ class SciKerasClassifier(BaseClassifier, public=True):
         if lost := [name for name in given if isinstance(given[name], Unloaded)]:
             raise ValueError(
                 f"The values of {lost} could not be loaded with this model: they hold "
-                "code from another Python version or a missing module. Set them again "
-                "with set_params before a new fit."
+                "code from another Python version, a missing module or a class that "
+                "Keras cannot find. Set them again with set_params before a new fit."
             )
         check_routes(self._routed, given)
         if not callable(self.model) or hasattr(self.model, "weights"):
@@ -241,32 +242,35 @@ class SciKerasClassifier(BaseClassifier, public=True):
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        state |= {name: dump_code(state[name]) for name in _CODE}
-        state["_routed"] = {name: dump_code(v) for name, v in self._routed.items()}
+        state |= dump_each({name: state[name] for name in _CODE})
+        state["_routed"] = dump_each(self._routed)
         if "model_" in state:
             from skbcnet._own_keras.storage import pack
 
-            state["_recipe_"] = dump_code(self._recipe_)
-            state["model_"] = pack(self.model_, self._rebuild, self._probe())
+            state["_trained_with_"] = stored = dump_each(self._trained_with_)
+            rebuild = partial(self._rebuild, stored)
+            state["model_"] = pack(self.model_, rebuild, self._probe())
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "model_" in state:
             start_keras()
         super().__setstate__(state)
-        self.__dict__ |= {name: load_code(getattr(self, name)) for name in _CODE}
-        self._routed = {name: load_code(v) for name, v in self._routed.items()}
+        state = self.__dict__
+        state |= load_each({name: state[name] for name in _CODE})
+        state["_routed"] = load_each(self._routed)
         if "model_" in state:
             from skbcnet._own_keras.storage import unpack
 
-            self._recipe_ = load_code(self.__dict__["_recipe_"])
-            self.model_ = unpack(self.model_, self._rebuild, self._probe())
+            rebuild = partial(self._rebuild, self._trained_with_)
+            self.model_ = unpack(self.model_, rebuild, self._probe())
+            self._trained_with_ = load_each(self._trained_with_)
 
     def _migrate(self, state: dict[str, Any], version: int) -> None:
         super()._migrate(state, version)
         python = state.pop("python")
-        state |= {name: (python, state[name]) for name in _CODE}
-        state["_routed"] = {name: dump_code(v) for name, v in state["_routed"].items()}
+        code = {name: (python, state[name]) for name in _CODE}
+        state |= code | {"_routed": dump_each(state["_routed"])}
         if "model_" in state:
             state["model_"] = {
                 "name": "model.keras",
@@ -275,20 +279,17 @@ class SciKerasClassifier(BaseClassifier, public=True):
                 "outputs": None,
                 "safe": python != sys.version_info[:2],
             }
-            # The function may have been replaced since the fit, but `pack` checks it.
-            params = {name: load_code(state[name]) for name in _CODE}
-            params |= {name: load_code(v) for name, v in state["_routed"].items()}
-            shape = (2, *state["_row_shape_"])
-            state["_recipe_"] = dump_code((params, shape, "f4", state["classes_"]))
-            state["_range_"] = np.array([[0.0], [1.0]])
+            # Guesses, which only a later dump uses, and checks.
+            state["_trained_with_"] = code | state["_routed"]
+            state["_n_rows_"], state["_range_"] = 2, np.array([[0.0], [1.0]])
 
-    def _rebuild(self) -> Any:
+    def _rebuild(self, stored: dict[str, Stored]) -> Any:
         from skbcnet._own_keras.training import build
 
-        recipe: Any = self._recipe_
-        if isinstance(recipe, Unloaded) or isinstance(recipe[0]["model"], Unloaded):
+        params = load_each(stored)
+        if isinstance(params["model"], Unloaded):
             raise ValueError("The model function could not be loaded.")
-        return build(*recipe)
+        return build(params, (self._n_rows_, *self._row_shape_), self.classes_)
 
     def _probe(self) -> np.ndarray:
         """Made-up rows in the usual range of the training data, the same each time."""

@@ -1,5 +1,6 @@
 """Store the user's functions and classes, and say so where they cannot come back."""
 
+import io
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,11 +21,22 @@ class Unloaded:
         return "<not loaded>"
 
 
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        # Keras pickles a loss by name, and cannot find one of the user's own again.
+        is_loss = isinstance(value, getattr(sys.modules.get("keras"), "Loss", ()))
+        if is_loss and not type(value).__module__.startswith("keras."):
+            return object.__new__, (type(value),), vars(value)
+        return super().reducer_override(value)
+
+
 def dump_code(value: Any) -> Stored:
     """By value where need be, as another process lacks this one's `__main__`."""
     if isinstance(value, Unloaded):
         return value.stored
-    return tuple(sys.version_info[:2]), cloudpickle.dumps(value)
+    file = io.BytesIO()
+    _Pickler(file).dump(value)
+    return tuple(sys.version_info[:2]), file.getvalue()
 
 
 def load_code(stored: Stored) -> Any:
@@ -34,3 +46,12 @@ def load_code(stored: Stored) -> Any:
         with suppress(ImportError, AttributeError, TypeError, ValueError):
             return cloudpickle.loads(pickled)
     return Unloaded(stored)
+
+
+def dump_each(values: dict[str, Any]) -> dict[str, Stored]:
+    """One by one, so that a value that cannot be loaded takes no other with it."""
+    return {name: dump_code(value) for name, value in values.items()}
+
+
+def load_each(stored: dict[str, Stored]) -> dict[str, Any]:
+    return {name: load_code(value) for name, value in stored.items()}

@@ -82,7 +82,7 @@ def train(
     X, y = sample.X, np.arange(len(sample.X)) % len(classes)
     x = X[:1].astype(np.float32)
     with seeded_layers(int(rng.integers(2**63))):
-        wrapper = _initialized(params, X.shape, X.dtype, classes)
+        wrapper = _initialized(params, X.shape, classes)
         model = wrapper.model_
         outputs = count_outputs(model, x, len(classes))
     if model.compiled:
@@ -107,25 +107,29 @@ def train(
 
 
 def build(
-    params: dict[str, Any], shape: tuple[int, ...], dtype: Any, classes: np.ndarray
+    params: dict[str, Any], shape: tuple[int, ...], classes: np.ndarray
 ) -> keras.Model:
-    """A new model, as `train` would make it for an `X` of this shape and type."""
-    return _initialized(params, shape, dtype, classes).model_
+    """A new model, as `train` would make it for an `X` of this shape."""
+    return _initialized(params, shape, classes).model_
 
 
 def _initialized(
-    params: dict[str, Any], shape: tuple[int, ...], dtype: Any, classes: np.ndarray
+    params: dict[str, Any], shape: tuple[int, ...], classes: np.ndarray
 ) -> _Wrapper:
     # SciKeras calls plain functions and partials only. Neither those nor a loss holds
     # anything that training changes, so they need no copy.
     shared = {"model": partial(params["model"]), "loss": params["loss"]}
-    own = deepcopy({name: params[name] for name in params if name not in shared})
+    # Keras copies a metric or an optimiser by the name of its class.
+    items = [v for v in keras.tree.flatten(params) if hasattr(v, "get_config")]
+    kinds = {type(item).__name__: type(item) for item in items}
+    with keras.saving.custom_object_scope(kinds):
+        own = deepcopy({name: params[name] for name in params if name not in shared})
     wrapper = _Wrapper(**shared, **own, warm_start=True, shuffle=False)
     callbacks = getattr(wrapper, "fit__callbacks", [])
     wrapper.set_params(fit__callbacks=[*callbacks, keras.callbacks.TerminateOnNaN()])
     # SciKeras passes every fitted attribute on as `meta`, and needs no real rows.
     wrapper.classes_, wrapper.n_classes_, wrapper.n_outputs_ = classes, len(classes), 1
-    X = np.broadcast_to(np.zeros((), dtype), shape)
+    X = np.broadcast_to(np.zeros(()), shape)
     return wrapper.initialize(X, np.arange(len(X)) % len(classes))
 
 

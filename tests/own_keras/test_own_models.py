@@ -186,7 +186,7 @@ def test_metrics_that_the_function_compiled_are_named_if_they_do_not_fit(wdbc):
         SciKerasClassifier(build).fit(*wdbc)
 
 
-def test_any_callable_builds_the_model_and_any_class_is_a_loss(keras, wdbc):
+def test_any_callable_builds_the_model_and_own_classes_need_no_registering(keras, wdbc):
     class Study:
         def build(self, meta, units):
             return dense(meta, units)
@@ -199,8 +199,18 @@ def test_any_callable_builds_the_model_and_any_class_is_a_loss(keras, wdbc):
         def call(self, y, p):
             return self.factor * keras.losses.sparse_categorical_crossentropy(y, p)
 
+    class Hits(keras.metrics.SparseCategoricalAccuracy):
+        pass
+
     net = SciKerasClassifier(
-        Study().build, loss=Scaled(2), model__units=3, random_state=0, **QUICK
+        Study().build,
+        loss=Scaled(2),
+        metrics=[Hits("hits")],
+        model__units=3,
+        random_state=0,
+        **QUICK,
     )
     assert net.fit(*wdbc).score(*wdbc) > 0.9
     assert net.model_.layers[1].units == 3
+    assert net.history_["hits"][-1] > 0.9
+    assert pickle.loads(pickle.dumps(net)).loss.factor == 2

@@ -22,7 +22,7 @@ def reloaded(net):
 
 def on_another_python(stored, monkeypatch):
     with monkeypatch.context() as patch:
-        later = SimpleNamespace(version_info=(3, 99))
+        later = SimpleNamespace(version_info=(3, 99), modules={})
         patch.setattr("skbcnet._own_keras.code.sys", later)
         return pickle.loads(stored)
 
