@@ -81,8 +81,9 @@ DiagnosticDisplay.from_predictions(**predictions, **decisions)
 # %%
 # For whom?
 # ---------
-# The table was made so that the index says nothing where the receptor is negative. The
-# pooled AUC hides that.
+# The table was made so that little foretells a relapse where the receptor is negative.
+# The pooled AUC hides that, and that the network's gain comes from telling the two
+# receptor groups apart: within each, it does no better than the index.
 print(format_report(report.loc["Network"], ["roc_auc"]).to_string())
 ForestDisplay.from_report(report, "roc_auc")
 

@@ -34,12 +34,18 @@ study = load_wdbc(folder / "biopsies.csv")
 # Report
 # ------
 # Each fold trains its own network and sets its own threshold, so nothing is chosen on
-# the rows that score it. ``groups`` keeps a patient's rows together.
+# the rows that score it. ``groups`` keeps a patient's rows together. The intervals
+# include how both would change with other training patients.
 model = SensitivityThresholdClassifier(
     ScratchNetClassifier(random_state=0), sensitivity=0.95, random_state=0
 )
 report, predictions = cross_val_report(
-    model, study.data, study.target, groups=study.ids, return_predictions=True
+    model,
+    study.data,
+    study.target,
+    groups=study.ids,
+    verbose=False,
+    return_predictions=True,
 )
 report.to_csv(folder / "report.csv")
 print(report.round(3))

@@ -164,7 +164,7 @@ def test_groups_and_weights_reach_the_inner_estimator(routing, wrap):
             ),
         }[wrap]
         report = cross_val_report(
-            estimator, X, y, groups=groups, sample_weight=X[:, 2], n_resamples=100
+            estimator, X, y, groups=groups, sample_weight=X[:, 2], n_refits=0
         )
     assert report.estimate["roc_auc"] > 0.9
 

@@ -3,11 +3,13 @@
 from skbcnet.plotting._diagnostic import DiagnosticDisplay
 from skbcnet.plotting._film import MammogramDisplay
 from skbcnet.plotting._forest import ForestDisplay
+from skbcnet.plotting._froc import FrocDisplay
 from skbcnet.plotting._training import TrainingCurveDisplay
 
 __all__ = [
     "DiagnosticDisplay",
     "ForestDisplay",
+    "FrocDisplay",
     "MammogramDisplay",
     "TrainingCurveDisplay",
 ]
