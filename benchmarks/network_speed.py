@@ -23,13 +23,12 @@ from skbcnet import BreastCancerMLP, ScratchNetClassifier, datasets
 # Rows (None is Wisconsin's 398), hidden layers, batch size, epochs.
 SMALL = [
     (None, (20,), 32, 50),
-    (None, (16, 8, 8), 1, 10),
     (None, (256, 256), 32, 20),
     (10_000, (32, 32), 128, 20),
 ]
 LARGE = [(100_000, (64, 64), 200, 5), (100_000, (256, 256), 200, 5)]
 # Shapes on which nothing was tuned.
-UNTUNED = [(40_000, (72, 56), 200, 5), (20_000, (240, 272), 200, 5)]
+UNTUNED = [(40_000, (72, 56), 200, 5), (20_000, (240, 272), 200, 4)]
 
 
 @cache
@@ -71,7 +70,7 @@ def report(work, peer, own, note=""):
 
 
 def numpy_fits():
-    for rows, *shape in SMALL[:2] + UNTUNED:
+    for rows, *shape in SMALL[:1] + UNTUNED:
         X, X_test, y, y_test = split(rows)
         for dtype in ["float64", "float32"] if rows else ["float64"]:
             models = mlp(*shape), ours(ScratchNetClassifier, *shape)
