@@ -1,4 +1,4 @@
-"""Time and memory of PGMImageVectorizer beside OpenCV and scikit-image loops.
+"""Time and memory of PGMImageVectorizer beside OpenCV loops.
 
 python benchmarks/image_speed.py MIAS_FOLDER_OR_ARCHIVE [--only TEXT]
 """
@@ -10,7 +10,6 @@ from functools import partial
 import cv2
 import numpy as np
 from common import seconds
-from skimage import feature, io, transform
 
 from skbcnet import PGMImageVectorizer
 from skbcnet.datasets import load_mias
@@ -26,16 +25,11 @@ def opencv(paths, size=None):
     return np.stack(rows)
 
 
-def scikit_image(paths):
-    small = (transform.resize(io.imread(path), (128, 128)) for path in paths)
-    return np.stack([feature.hog(image, pixels_per_cell=(16, 16)) for image in small])
-
-
 CASES = {
     "full size": ({}, opencv),
     "resized to 64": ({"size": (64, 64)}, partial(opencv, size=(64, 64))),
     "resized to 224": ({"size": (224, 224)}, partial(opencv, size=(224, 224))),
-    "aligned texture": ({"features": "texture", "align": True}, scikit_image),
+    "aligned texture": ({"features": "texture", "align": True}, None),
 }
 
 
@@ -87,7 +81,8 @@ if __name__ == "__main__":
     names = [name for name in CASES if arguments.only in name]
     print("case             films   call  peer, s      n_jobs=1, s      n_jobs=2, s")
     for name in names:
-        compare(name, paths, arguments.rounds)
+        if CASES[name][1]:  # no library measures the same texture
+            compare(name, paths, arguments.rounds)
     print("\ncase             films  time over a 10th  peak, MB  output, MB")
     for name in names:
         scale(name, paths)

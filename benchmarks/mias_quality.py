@@ -6,82 +6,56 @@ python benchmarks/mias_quality.py MIAS_FOLDER_OR_ARCHIVE [--breastmnist FILE.npz
 import argparse
 
 import numpy as np
-from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skbcnet import PGMImageVectorizer, ScratchNetClassifier
 from skbcnet.datasets import load_mias, load_mias_patches
+from skbcnet.evaluation import cross_val_report
 
-FIRST_SEED = 100  # the features were designed on folds and patch draws with lower seeds
-COLUMNS = ["majority", "brightness", "pixels", "texture", "texture, net"]
+SEED = 100  # the features were designed on folds and patch draws with lower seeds
+COLUMNS = ["brightness", "pixels", "texture", "texture, net"]
 
 
 def describe(images, align=False):
     """The inputs of each column. A row depends on its image alone, so none leaks."""
     pixels = PGMImageVectorizer(size=(28, 28)).fit_transform(images)
     texture = PGMImageVectorizer(features="texture", align=align).fit_transform(images)
-    return [pixels, pixels.mean(axis=1, keepdims=True), pixels, texture, texture]
+    return [pixels.mean(axis=1, keepdims=True), pixels, texture, texture]
 
 
-def models(metric, seed):
-    weight = "balanced" if metric == "balanced_accuracy" else None
-    linear = LogisticRegression(C=0.1, class_weight=weight, max_iter=2000)
-    net = ScratchNetClassifier(class_weight=weight, random_state=seed)
-    scaled = [make_pipeline(StandardScaler(), model) for model in 3 * [linear] + [net]]
-    return [DummyClassifier(), *scaled]
+def report(task, metric, inputs, y, patients):
+    """Print each model's estimate and 95% interval, from five folds by patient."""
+    linear = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=2000))
+    models = 3 * [linear] + [ScratchNetClassifier(random_state=SEED)]
+    options = {"groups": patients, "n_repeats": 3, "n_refits": 15, "random_state": SEED}
+    cells = []
+    for model, X in zip(models, inputs, strict=True):
+        table = cross_val_report(model, X, np.asarray(y), verbose=False, **options)
+        table = table.loc["overall"] if table.index.nlevels > 1 else table
+        cells.append("{:.2f} ({:.2f} to {:.2f})".format(*table.loc[metric]))
+    chance = table.estimate["majority_baseline"] if metric == "accuracy" else 0.5
+    print(task, metric, f"{chance:.2f}", *cells, sep=", ", flush=True)
 
 
-def score(model, X, y, patients, metric, seed):
-    """The mean over five folds that each hold whole patients."""
-    folds = StratifiedGroupKFold(5, shuffle=True, random_state=seed)
-    # The inner folds that choose the network's penalty must keep patients whole too.
-    steps = getattr(model, "named_steps", {})
-    params = {
-        f"{name}__groups": patients for name in steps if name.startswith("scratch")
-    }
-    return cross_val_score(
-        model, X, y, groups=patients, scoring=metric, cv=folds, params=params
-    ).mean()
-
-
-def report(task, metric, repeats):
-    """Print a row from the (inputs, y, patients) of each repeat."""
-    scores = [
-        [
-            score(model, X, np.asarray(y), patients, metric, seed)
-            for model, X in zip(models(metric, seed), inputs, strict=True)
-        ]
-        for seed, (inputs, y, patients) in enumerate(repeats, start=FIRST_SEED)
-    ]
-    cells = [f"{s.mean():.3f} ± {s.std():.3f}" for s in np.transpose(scores)]
-    print(f"{task:<34}{metric:<19}", *(f"{cell:>14}" for cell in cells), flush=True)
-
-
-def report_films(folder, n_repeats):
+def report_films(folder):
     mias = load_mias(folder)
     inputs, frame = describe(mias.paths, align=True), mias.frame
-    for task, metric, y in [
-        ("film: tissue class", "accuracy", frame.tissue),
-        ("film: abnormal or not", "roc_auc", frame.abnormality != "NORM"),
-    ]:
-        report(task, metric, n_repeats * [(inputs, y, mias.patients)])
+    report("Film: tissue class", "accuracy", inputs, frame.tissue, mias.patients)
+    abnormal = frame.abnormality != "NORM"
+    report("Film: abnormal or not", "roc_auc", inputs, abnormal, mias.patients)
     only_lesions = malignancy(inputs, frame, mias.patients)
-    report("film: benign or malignant", "roc_auc", n_repeats * [only_lesions])
+    report("Film: benign or malignant", "roc_auc", *only_lesions)
 
 
-def report_patches(folder, n_repeats):
-    draws = []
-    for seed in range(FIRST_SEED, FIRST_SEED + n_repeats):
-        patches = load_mias_patches(folder, random_state=seed)
-        draws.append((describe(patches.images), patches.frame, patches.patients))
-    lesion = [(X, frame.abnormality != "NORM", groups) for X, frame, groups in draws]
-    report("patch: lesion or normal", "roc_auc", lesion)
-    kind = [(X, frame.abnormality, groups) for X, frame, groups in draws]
-    report("patch: seven classes", "balanced_accuracy", kind)
-    report("patch: benign or malignant", "roc_auc", [malignancy(*d) for d in draws])
+def report_patches(folder):
+    patches = load_mias_patches(folder, random_state=SEED)
+    inputs, frame, patients = describe(patches.images), patches.frame, patches.patients
+    is_lesion = frame.abnormality != "NORM"
+    report("Patch: lesion or normal", "roc_auc", inputs, is_lesion, patients)
+    report("Patch: seven classes", "accuracy", inputs, frame.abnormality, patients)
+    report("Patch: benign or malignant", "roc_auc", *malignancy(inputs, frame, patients))
 
 
 def malignancy(inputs, frame, patients):
@@ -93,7 +67,7 @@ def malignancy(inputs, frame, patients):
     )
 
 
-def report_ultrasound(path, n_repeats):
+def report_ultrasound(path):
     with np.load(path) as data:
         images, labels = (
             np.concatenate(
@@ -102,18 +76,17 @@ def report_ultrasound(path, n_repeats):
             for kind in ("images", "labels")
         )
     # The file does not say which images share a patient.
-    repeat = describe(images), labels.ravel() == 0, np.arange(len(images))
-    report("BreastMNIST: malignant or not", "roc_auc", n_repeats * [repeat])
+    task = describe(images), labels.ravel() == 0, None
+    report("BreastMNIST: malignant or not", "roc_auc", *task)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mias")
     parser.add_argument("--breastmnist")
-    parser.add_argument("--repeats", type=int, default=10)
     arguments = parser.parse_args()
-    print(f"{'task':<34}{'metric':<19}", *(f"{column:>14}" for column in COLUMNS))
-    report_films(arguments.mias, arguments.repeats)
-    report_patches(arguments.mias, arguments.repeats)
+    print("task", "metric", "majority", *COLUMNS, sep="; ")
+    report_films(arguments.mias)
+    report_patches(arguments.mias)
     if arguments.breastmnist:
-        report_ultrasound(arguments.breastmnist, arguments.repeats)
+        report_ultrasound(arguments.breastmnist)

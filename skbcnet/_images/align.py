@@ -46,16 +46,20 @@ class Breast:
         return np.fliplr(box) if self.faces_left else box
 
 
-def find_breast(film: np.ndarray) -> Breast:
-    """Tell the breast from the background, labels, tape and bare scanner light."""
+def find_breast(film: np.ndarray, padded: bool = True) -> Breast:
+    """Tell the breast from the background, labels, tape and bare scanner light.
+
+    Pure black is taken for padding around the scan, unless `padded` is false.
+    """
     step = max(film.shape) / _SEARCH_SIDE
     height, width = (max(1, round(side / step)) for side in film.shape)
     small = resize(film, (height, width))
 
     bright = np.quantile(small, _BRIGHT_QUANTILE)
     darkest, lightest = (bright * share for share in _BACKGROUND_RANGE)
-    dark = small[(small > darkest) & (small < lightest)]
-    background = np.quantile(dark, _BACKGROUND_QUANTILE) if dark.size else 0
+    dark = small[(small > (darkest if padded else -np.inf)) & (small < lightest)]
+    quantile = _BACKGROUND_QUANTILE if padded else 0.5
+    background = np.quantile(dark, quantile) if dark.size else 0
     mask = _largest_body(small > background + _SKIN_LEVEL * (bright - background))
 
     left, top, across, down = cv2.boundingRect(mask)

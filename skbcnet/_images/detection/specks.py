@@ -24,8 +24,9 @@ class Specks:
         dome, *line = curvatures(blur(view.sharp, 0.7))
         # A dot curves down in every direction, and a strand only across itself.
         dots = dome - cv2.magnitude(*line)
-        is_top = (dots >= cv2.dilate(dots, np.ones((5, 5), np.uint8))) & (dots > 0)
+        is_top = dots >= cv2.dilate(dots, np.ones((5, 5), np.uint8))
         tops = np.flatnonzero(is_top)
+        tops = tops[dots.ravel()[tops] > 0]
         places = np.column_stack(np.divmod(tops, dots.shape[1])) * (
             np.divide(view.image.shape, dots.shape)
         )
@@ -36,7 +37,7 @@ class Specks:
         heights = dots.ravel()[tops]
         strengths = heights / noise[rows // 4, columns // 4]
         strengths *= np.min([view.depth[rows, columns], rows, columns], axis=0) > _EDGE
-        best = np.argsort(-strengths, kind="stable")[:_N_SPECKS]
+        best = np.argsort(-strengths)[:_N_SPECKS]
         best = best[strengths[best] > 0]
 
         self.places = places[best].astype(np.float32)
@@ -58,8 +59,9 @@ class Specks:
         apart = distances(circles, self.places)
 
         def best(values: np.ndarray, within: float, ranks: list[int]) -> np.ndarray:
-            near = np.pad((apart < within) * values, ((0, 0), (0, 1 + max(ranks))))
-            return -np.sort(-near, axis=1)[:, ranks]
+            near = np.zeros((len(circles), _N_SPECKS), np.float32)
+            np.multiply(apart < within, values, out=near[:, : len(values)], dtype="f4")
+            return np.sort(near, axis=1)[:, ::-1][:, ranks]
 
         strongest = [best(self.excess, *pair) for pair in _RANKS_WITHIN.items()]
         weights = self.excess.clip(0, _MOST_WEIGHT)

@@ -14,6 +14,7 @@ BREAST_SIDE = 400  # the breast is scaled to cover as many pixels as this square
 _LARGEST_FILM = 1400  # a film with a longer side is first shrunk by a whole factor
 _SKIN_ZONE = 60  # pixels from the skin within which the breast thins out
 _GLARE = 0.85  # of white
+_MIDDLE_GREY = 0.6  # of the brightest tissue
 _GREY_RANGE = (0.05, 0.99)  # quantiles of the breast that become 0 and 1
 
 
@@ -41,12 +42,13 @@ class View:
 
         refuse_negative(film)
         _blank_out_glare(film)
-        breast = find_breast(film)
+        breast = find_breast(film, padded=False)
         corner += step * (breast.rows.start, breast.columns.start)
         box = breast.crop(film)
         if breast.faces_left:
             corner[1] += step[1] * box.shape[1]
             step[1] *= -1
+        box = _toned(box, breast.cropped_mask(box[::8, ::8].shape))
         zoom = BREAST_SIDE / np.sqrt(box.size * breast.outline.mean())
         sharp = _zoomed(box, min(2 * zoom, max(zoom, 1)))
         image = _zoomed(box, zoom)
@@ -66,25 +68,37 @@ class View:
 
 def _picture(film: np.ndarray) -> tuple[slice, slice]:
     """The film less its margins of one flat grey, which only pad it."""
-    rows, columns = slice(0, film.shape[0]), slice(0, film.shape[1])
-    while True:  # cutting one margin may uncover another, of a different grey
-        part = film[rows, columns]
-        down, across = (np.flatnonzero(part.max(i) > part.min(i)) for i in (1, 0))
-        if not (down.size and across.size):
+    ends = [0, film.shape[0], 0, film.shape[1]]  # top, bottom, left, right
+    side, n_firm = 0, 0
+    while n_firm < 4:  # cutting one margin may uncover another, of a different grey
+        part = film[ends[0] : ends[1], ends[2] : ends[3]]
+        lines = (part, part[::-1], part.T, part.T[::-1])[side]
+        margin = _count_flat(lines)
+        if margin == len(lines):
             raise ValueError("it shows no breast: it is blank")
-        if (down[-1] - down[0] + 1, across[-1] - across[0] + 1) == part.shape:
-            return rows, columns
-        rows = slice(rows.start + down[0], rows.start + down[-1] + 1)
-        columns = slice(columns.start + across[0], columns.start + across[-1] + 1)
+        ends[side] += -margin if side % 2 else margin
+        side, n_firm = (side + 1) % 4, 1 if margin else n_firm + 1
+    return slice(*ends[:2]), slice(*ends[2:])
+
+
+def _count_flat(lines: np.ndarray) -> int:
+    """How many of the first lines have one value from end to end."""
+    for start in range(0, len(lines), 64):
+        block = lines[start : start + 64]
+        if (varies := (block != block[:, :1]).any(axis=1)).any():
+            return start + int(varies.argmax())
+    return len(lines)
 
 
 def _shrunk(film: np.ndarray) -> tuple[np.ndarray, int]:
     """The film in 0..1 at a size that is quick to work on, and the factor."""
     factor = min(-(-max(film.shape) // _LARGEST_FILM), min(film.shape))
     height, width = (side // factor for side in film.shape)
-    small: np.ndarray = np.array(film[: height * factor, : width * factor], np.float32)
-    if factor > 1:
-        small = cv2.resize(small, (width, height), interpolation=cv2.INTER_AREA)
+    # Row by row of each block, so that a large film is never copied whole.
+    rows = np.zeros((height, width * factor), np.float32)
+    for first in range(factor):
+        rows += film[first : height * factor : factor, : width * factor]
+    small: np.ndarray = cv2.resize(rows, (width, height), interpolation=cv2.INTER_AREA)
     small -= small.min()
     small /= small.max() or 1
     return small, factor
@@ -97,6 +111,13 @@ def _blank_out_glare(film: np.ndarray) -> None:
         strip = np.flatnonzero(np.mean(outer > _GLARE, axis=1) > 0.7)
         if strip.size:
             side[: strip[-1] + 2 + len(side) // 200] = 0
+
+
+def _toned(box: np.ndarray, breast: np.ndarray) -> np.ndarray:
+    """Bend the greys so that the median tissue is as bright as on any other scanner."""
+    middle, top = np.quantile(box[::8, ::8][breast], [0.5, 0.99]) + 1e-6
+    power = np.log(_MIDDLE_GREY) / np.log(min(middle / top, 0.9))
+    return cv2.pow(np.ascontiguousarray(box), float(np.clip(power, 0.3, 2)))
 
 
 def _zoomed(image: np.ndarray, zoom: float) -> np.ndarray:
