@@ -28,6 +28,8 @@ def study_splits(
     n_repeats = check_number("n_repeats", n_repeats, Integral, "[1, 1000)")
     if n_repeats > 1 and not isinstance(cv, Real):
         raise ValueError("n_repeats needs cv to be a number of folds, or a share.")
+    if isinstance(cv, LeaveOneGroupOut) and centres is None and groups is None:
+        raise ValueError("LeaveOneGroupOut needs centres=, or patients as groups=.")
     if centres is None:
         splits = [s for _ in range(n_repeats) for s in _once(study, X, cv, groups, rng)]
     else:

@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array, column_or_1d
 
@@ -15,6 +14,8 @@ from skbcnet._shared.nesting import own_pos_label
 
 # Sums of float32 probabilities overshoot 0 or 1 by less than this.
 _ROUNDING = 1e-6
+# Two classes' scores have a constant sum, to within this when saved to two decimals.
+_MIRRORED = 0.03
 
 
 class Prediction(NamedTuple):
@@ -41,17 +42,26 @@ def naming(model: Any) -> Iterator[None]:
         raise ValueError(f"Model {model!r}: {error}") from error
 
 
+def as_columns(value: Any) -> Any:
+    """Turn a table of pandas, polars or pyarrow into a dict; leave all else."""
+    if not hasattr(value, "columns"):
+        return value
+    names = list(getattr(value, "column_names", value.columns))
+    if len(set(names)) < len(names):
+        raise ValueError(f"Two of the columns {names} have the same name.")
+    return {name: value[name] for name in names}
+
+
 def named_models(argument: str, models: Any) -> dict[Any, Any]:
     """Read a dict of two or more models, or a DataFrame with a column for each."""
-    if not isinstance(models, Mapping | pd.DataFrame):
+    if not isinstance(models := as_columns(models), Mapping):
         raise TypeError(
             f"{argument} must be a dict that names each model, such as "
             f"{{'old': ..., 'new': ...}}; got a {type(models).__name__}."
         )
-    names = list(models)
-    if len(names) < 2 or len(set(names) - {None}) < len(names):
-        raise ValueError(f"{argument} needs two or more distinct names; got {names}.")
-    return dict(models.items())
+    if len(models) < 2 or None in models:
+        raise ValueError(f"{argument} needs two or more names; got {list(models)}.")
+    return dict(models)
 
 
 def per_model(argument: str, value: Any, models: Mapping[Any, Any]) -> dict[Any, Any]:
@@ -111,6 +121,8 @@ def check_scores(
     y_score: ArrayLike, n_rows: int, n_classes: int, marker: bool | None
 ) -> tuple[NDArray, bool]:
     """Return a vector or a column per class, and whether they are a marker's."""
+    if isinstance(y_score, Mapping):
+        raise TypeError("y_score is a dict. For several models, use comparison_report.")
     scores = check_array(y_score, ensure_2d=False, dtype=float, ensure_all_finite=False)
     if scores.shape[1:] == (1,):
         scores = scores[:, 0]
@@ -119,6 +131,12 @@ def check_scores(
         raise ValueError(
             f"y_score has shape {scores.shape}, but y_true holds {n_rows} rows and "
             f"{n_classes} classes. Give a row per label and a column per class."
+        )
+    has_two_names = hasattr(y_score, "columns") and scores.shape[1:] == (2,)
+    if has_two_names and np.ptp(scores.sum(axis=1)) > _MIRRORED:
+        raise ValueError(
+            "y_score's two columns are not the scores of the two classes. Give "
+            "one column or, for several models, a dict by their names."
         )
     if len(gaps := np.nonzero(~np.isfinite(scores))[0]):
         raise ValueError(f"y_score contains NaN or infinity, first in row {gaps[0]}.")

@@ -53,6 +53,8 @@ class Study:
         self.positive: int | None = None
         if len(self.classes) == 2 or self.is_told_positive:
             self.positive = positive_index(self.classes, pos_label)
+        elif "overall" in self.classes.tolist():
+            raise ValueError("Rename the class 'overall': the report uses that name.")
         self.check_one_class_option("prevalence", prevalence)
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from skbcnet.evaluation._inputs import as_columns
 from skbcnet.evaluation._metric import FEW_PATIENTS, count_patients
 from skbcnet.evaluation._outcomes import Outcome
 
@@ -19,8 +20,7 @@ def subgroup_rows(by: Any, n_rows: int) -> dict[Any, NDArray]:
     subgroups = {POOLED: np.arange(n_rows)}
     if by is None:
         return subgroups
-    if hasattr(by, "columns"):  # A table of pandas, polars or pyarrow
-        by = {name: by[name] for name in getattr(by, "column_names", by.columns)}
+    by = as_columns(by)
     for variable, values in by.items() if isinstance(by, Mapping) else [(None, by)]:
         for value, rows in _split(values, n_rows).items():
             name = value if variable is None else f"{variable}: {value}"

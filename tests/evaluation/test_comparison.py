@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import statsmodels.api as sm
 from MLstatkit import Delong_test
@@ -162,6 +163,19 @@ def test_errors_name_the_model(new, options, cause):
 def test_a_model_that_lacks_a_class_is_named():
     with pytest.raises(ValueError, match=r"'new'.*3 classes"):
         comparison_report([0, 1, 2], {"old": np.eye(3), "new": np.eye(3)[:, :2]})
+
+
+def test_a_table_of_models_is_not_taken_for_one_of_classes(pair):
+    y, scores = pair
+    with pytest.raises(ValueError, match="for several models"):
+        diagnostic_report(y, pd.DataFrame(scores))
+    with pytest.raises(TypeError, match="comparison_report"):
+        diagnostic_report(y, scores)
+    classes = pd.DataFrame({"well": 1 - scores["new"], "ill": scores["new"]})
+    assert_allclose(
+        diagnostic_report(y, classes),
+        comparison_report(y, pl.DataFrame(scores)).loc["new", :"upper"],
+    )
 
 
 def test_models_need_names():

@@ -388,6 +388,7 @@ def test_several_classes_include_retraining():
         ),
         ({"centres": np.arange(400) % 4, "cv": KFold()}, "centres are split whole"),
         ({"centres": [1, 2]}, "centres"),
+        ({"cv": LeaveOneGroupOut()}, "needs centres="),
     ],
 )
 def test_bad_input_is_named_before_any_fit(table, options, cause):

@@ -313,6 +313,7 @@ def test_several_classes_go_one_against_the_rest():
     ("change", "cause"),
     [
         ({"y_true": [1, 1, 1]}, "one class"),
+        ({"y_true": ["a", "b", "overall"], "y_score": np.eye(3)}, "Rename the class"),
         ({"y_true": ["B", None, "M"]}, "NaN, in row 1"),
         ({"y_score": [0.1, 0.2]}, "y_score has shape"),
         ({"y_score": [-2, 0.2, 3], "marker": False}, "probabilities"),
