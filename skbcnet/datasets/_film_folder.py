@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -43,22 +44,25 @@ def header_facts(path: Path) -> dict[str, Any]:
     }
 
 
-def match_names(names: pd.Series, paths: list[Path]) -> pd.Series:
+def match_names(names: pd.Series, folder: Path, paths: list[Path]) -> pd.Series:
     """Each name's position in `paths`, or -1.
 
-    The file whose path ends most like the name wins. Letter case, the kind of slash
-    and the suffix count only between files that are otherwise alike.
+    A name is the end of a file's path, or ends with its path within the folder. Letter
+    case and the suffix count only between files that are otherwise alike.
     """
-    by_ending = defaultdict(list)
+    by_ending, by_whole = defaultdict(list), defaultdict(list)
     for position, path in enumerate(paths):
-        for ending in _endings(path.as_posix()):
+        for ending in _endings(_parts(path.as_posix())):
             by_ending[ending].append(position)
+        by_whole[_parts(path.relative_to(folder).as_posix())].append(position)
 
     def position_of(row: Any, name: Any) -> int:
         if pd.isna(name):
             raise ValueError(f"row {row} names no file")
         text = str(name).strip().replace("\\", "/")
-        found = next((by_ending[e] for e in _endings(text) if e in by_ending), [-1])
+        parts = _parts(text)
+        moved = (by_whole[ending] for ending in _endings(parts) if ending in by_whole)
+        found = by_whole.get(parts) or by_ending.get(parts) or next(moved, [-1])
         if len(found) > 1:
             same = [i for i in found if paths[i].as_posix().endswith(text)]
             if len(same) != 1:
@@ -72,8 +76,11 @@ def match_names(names: pd.Series, paths: list[Path]) -> pd.Series:
     return pd.Series([position_of(*item) for item in names.items()], names.index, int)
 
 
-def _endings(path: str) -> list[tuple[str, ...]]:
-    """From the whole path down to the bare name, without an image's suffix."""
-    pure = PurePosixPath(path.lower())
-    parts = (pure.with_suffix("") if pure.suffix in _PICTURES + _DICOM else pure).parts
+def _parts(path: str) -> tuple[str, ...]:
+    """The folders and the name, in one spelling and without an image's suffix."""
+    pure = PurePosixPath(normalize("NFC", path).lower())
+    return (pure.with_suffix("") if pure.suffix in _PICTURES + _DICOM else pure).parts
+
+
+def _endings(parts: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [parts[start:] for start in range(len(parts))]

@@ -118,7 +118,7 @@ def _matched(
         raise ValueError(f"{role} must be a path or a pandas DataFrame.")
     try:
         table = read_table(source)
-        films = match_names(table.file, paths).to_numpy()
+        films = match_names(table.file, folder, paths).to_numpy()
         if len(table) and films.max() < 0:
             raise ValueError(f"it names none of the films in '{folder}'")
         missing = table.file[films < 0].astype(str).unique().tolist()

@@ -2,7 +2,7 @@
 
 import os
 from functools import cache
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,6 +29,7 @@ def load_mias_patches(
     *,
     labels: str | os.PathLike | None = None,
     size: int = 224,
+    maxval: float | None = None,
     random_state: Seed = None,
 ) -> Bunch:
     """Cut a patch around each mini-MIAS lesion, and a normal patch to match it.
@@ -46,6 +47,8 @@ def load_mias_patches(
         The label file, as for :func:`load_mias`.
     size : int, default=224
         The side of a patch in film pixels. Beyond the film's edge it is black.
+    maxval : float, default=None
+        The value of white, as for :class:`~skbcnet.PGMImageVectorizer`.
     random_state : int or RandomState, default=None
         Decides the draw of normal patches. None draws a fresh seed.
 
@@ -77,13 +80,14 @@ def load_mias_patches(
     0.5
     """
     check_number("size", size, Integral, "[1, inf)")
+    check_number("maxval", maxval, Real, "(0, inf)", [None])
     rng = frozen_rng(random_state)
     mias = load_mias(directory, labels=labels)
     films = mias.frame.assign(patient=mias.patients, path=mias.paths).set_index("image")
     normal_films = list(films.index[films.abnormality == "NORM"])
     if not normal_films:
         raise ValueError("The labels name no NORM film to cut normal patches from.")
-    survey = cache(lambda name: _survey(films.path[name], size))
+    survey = cache(lambda name: _survey(films.path[name], size, maxval))
 
     rows: list[dict] = []
     skipped = []
@@ -110,7 +114,7 @@ def load_mias_patches(
     frame.insert(1, "tissue", frame.image.map(films.tissue))
     images = allocate(len(frame), size * size).reshape(-1, size, size)
     for out, patch in zip(images, frame.itertuples(), strict=True):
-        out[:] = _cut(films.path[patch.image], patch.x, patch.y, size)
+        out[:] = _cut(films.path[patch.image], patch.x, patch.y, size, maxval)
     return Bunch(
         images=images,
         patients=frame.image.map(films.patient).to_numpy(),
@@ -119,11 +123,11 @@ def load_mias_patches(
     )
 
 
-def _survey(path: str, size: int) -> "Survey":
+def _survey(path: str, size: int, maxval: float | None) -> "Survey":
     from skbcnet._images import Survey  # table users need not import OpenCV
 
     with naming(path):
-        return Survey.of(*read_image(path), size)
+        return Survey.of(*read_image(path, maxval), size)
 
 
 def _best_match(
@@ -151,8 +155,8 @@ def _best_match(
     return {"image": name, "abnormality": "NORM", "severity": "normal", "x": x, "y": y}
 
 
-def _cut(path: str, x: float, y: float, size: int) -> np.ndarray:
-    film, white = read_image(path)
+def _cut(path: str, x: float, y: float, size: int, maxval: float | None) -> np.ndarray:
+    film, white = read_image(path, maxval)
     row, column = to_row_column(x, y, len(film))
     padded = np.pad(film, size // 2)
     return padded[row : row + size, column : column + size] / np.float32(white)

@@ -95,6 +95,12 @@ def test_what_is_left_out_is_named(home):
     assert (len(films.paths), films.patients, films.regions) == (1, None, None)
 
 
+def test_a_namesake_in_another_folder_is_not_taken(home):
+    names = pd.DataFrame({"file": ["three/c.png", "D:/old/two/c.png", "a", "b"]})
+    with pytest.warns(UserWarning, match="labels without films: three/c.png"):
+        assert load_films(home, labels=names).paths[0].endswith("c.png")
+
+
 def test_dicom_headers_give_patient_side_and_view(tmp_path):
     for patient, side in ("1L", "2R"):
         tags = {"PatientID": patient, "ImageLaterality": side, "ViewPosition": "MLO"}

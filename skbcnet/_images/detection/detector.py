@@ -1,6 +1,7 @@
 """The estimator that marks lesions on whole films."""
 
 from collections.abc import Callable
+from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -10,6 +11,7 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import ThreadpoolController
 
 from skbcnet._images.batch import check_n_jobs, for_each_block
 from skbcnet._images.detection.arrays import load_arrays
@@ -43,6 +45,8 @@ T = TypeVar("T")
 
 PRETRAINED = Path(__file__).with_name("pretrained.npz")
 _SUREST = 1e-7  # how near to 0 or 1 a probability may be, so that log-odds are finite
+
+_thread_pools = cache(ThreadpoolController)
 
 
 class LesionDetector(StorableEstimator, public=True):
@@ -312,7 +316,9 @@ class LesionDetector(StorableEstimator, public=True):
             results[one.start] = use(film)
 
         verbose = check_flag("verbose", self.verbose)
-        for_each_block(fill, len(sources), 1, self.n_jobs, verbose)
+        # The products are small, and idle BLAS threads would spin on the other cores.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            for_each_block(fill, len(sources), 1, self.n_jobs, verbose)
         return results
 
     def _calibrate(self, films: list[Scored], regions: list[np.ndarray]) -> None:

@@ -13,6 +13,10 @@ MAX_FILMS = 2500  # of about 0.2 MB each
 _remembered: dict[tuple, Candidates] = {}
 _lock = Lock()
 
+# Once glibc has freed a block this large, it keeps freed memory for reuse. That saves
+# a quarter of the time, which would go on asking the system for each film's arrays.
+np.empty(30 * 2**20, np.uint8)
+
 
 def measure(source: object, remember: bool) -> Candidates:
     """A film's candidates. It is known by its contents, so no answer goes stale."""

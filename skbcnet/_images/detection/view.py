@@ -8,14 +8,12 @@ import numpy as np
 
 from skbcnet._images.align import find_breast, refuse_negative
 from skbcnet._images.filters import blur
-from skbcnet._images.resize import resize
 
 BREAST_SIDE = 400  # the breast is scaled to cover as many pixels as this square
 _LARGEST_FILM = 1400  # a film with a longer side is first shrunk by a whole factor
 _SKIN_ZONE = 60  # pixels from the skin within which the breast thins out
 _GLARE = 0.85  # of white
 _MIDDLE_GREY = 0.6  # of the brightest tissue
-_GREY_RANGE = (0.05, 0.99)  # quantiles of the breast that become 0 and 1
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,11 @@ class View:
         if breast.faces_left:
             corner[1] += step[1] * box.shape[1]
             step[1] *= -1
-        box = _toned(box, breast.cropped_mask(box[::8, ::8].shape))
         zoom = BREAST_SIDE / np.sqrt(box.size * breast.outline.mean())
-        sharp = _zoomed(box, min(2 * zoom, max(zoom, 1)))
         image = _zoomed(box, zoom)
+        sharp = image if zoom > 1 else box if zoom > 0.5 else _zoomed(box, 2 * zoom)
         depth = _depth(breast.cropped_mask(image.shape))
-        low, high = np.quantile(image[::4, ::4][depth[::4, ::4] > 0], _GREY_RANGE)
-        spread = np.float32(max(high - low, 1e-3))
-        image, sharp = ((x - np.float32(low)) / spread for x in (image, sharp))
+        image = _toned(image, depth > 0)
         return cls(
             _evened(image, depth), depth, sharp, corner, step * box.shape / image.shape
         )
@@ -94,11 +89,12 @@ def _shrunk(film: np.ndarray) -> tuple[np.ndarray, int]:
     """The film in 0..1 at a size that is quick to work on, and the factor."""
     factor = min(-(-max(film.shape) // _LARGEST_FILM), min(film.shape))
     height, width = (side // factor for side in film.shape)
-    # Row by row of each block, so that a large film is never copied whole.
-    rows = np.zeros((height, width * factor), np.float32)
-    for first in range(factor):
-        rows += film[first : height * factor : factor, : width * factor]
-    small: np.ndarray = cv2.resize(rows, (width, height), interpolation=cv2.INTER_AREA)
+    film = film[: height * factor, : width * factor]
+    small: np.ndarray = np.array(film[::factor], np.float32)
+    if factor > 1:
+        for first in range(1, factor):  # so that a large film is never copied whole
+            small += film[first::factor]
+        small = cv2.resize(small, (width, height), interpolation=cv2.INTER_AREA)
     small -= small.min()
     small /= small.max() or 1
     return small, factor
@@ -113,19 +109,23 @@ def _blank_out_glare(film: np.ndarray) -> None:
             side[: strip[-1] + 2 + len(side) // 200] = 0
 
 
-def _toned(box: np.ndarray, breast: np.ndarray) -> np.ndarray:
+def _toned(image: np.ndarray, breast: np.ndarray) -> np.ndarray:
     """Bend the greys so that the median tissue is as bright as on any other scanner."""
-    middle, top = np.quantile(box[::8, ::8][breast], [0.5, 0.99]) + 1e-6
-    power = np.log(_MIDDLE_GREY) / np.log(min(middle / top, 0.9))
-    return cv2.pow(np.ascontiguousarray(box), float(np.clip(power, 0.3, 2)))
+    image = np.maximum(image, 0)
+    sample = image[::4, ::4][breast[::4, ::4]]
+    low, middle, high = np.quantile(sample, [0.05, 0.5, 0.99]).astype(float) + 1e-6
+    power = float(
+        np.clip(np.log(_MIDDLE_GREY) / np.log(min(middle / high, 0.9)), 0.3, 2)
+    )
+    low, high = float(low**power), float(high**power)
+    return (image**power - low) / max(high - low, 1e-3)
 
 
 def _zoomed(image: np.ndarray, zoom: float) -> np.ndarray:
     # Sides that halve evenly keep the levels of a pyramid in line.
     height, width = (8 * max(2, round(side * zoom / 8)) for side in image.shape)
-    if zoom < 1:
-        return resize(image, (height, width))
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
+    method = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
+    return cv2.resize(image, (width, height), interpolation=method)
 
 
 def _depth(breast: np.ndarray) -> np.ndarray:
