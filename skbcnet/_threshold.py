@@ -16,6 +16,7 @@ from sklearn.utils import Tags, assert_all_finite, check_array, get_tags, indexa
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from skbcnet._export import Skl2onnxHooks
 from skbcnet._shared.any_rows import as_numbers
 from skbcnet._shared.checks import Seed, check_number, make_rng
 from skbcnet._shared.fitting import fit_on_rows, take_rows
@@ -43,7 +44,7 @@ def _gives_probabilities(self: "SensitivityThresholdClassifier") -> bool:
 
 
 class SensitivityThresholdClassifier(
-    ClassifierMixin, MetaEstimatorMixin, StorableEstimator, public=True
+    Skl2onnxHooks, ClassifierMixin, MetaEstimatorMixin, StorableEstimator, public=True
 ):
     """A binary classifier whose threshold keeps a promised sensitivity.
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import isfinite
 from typing import Any, ClassVar
 
 import numpy as np
@@ -56,7 +57,8 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         """
         if not hasattr(self, "classes_"):
             check_is_fitted(self, "classes_")
-        return self._finite_log_proba(self._read(X, "X"))
+        with np.errstate(over="ignore", invalid="ignore"):  # which the checks name
+            return self._finite_log_proba(self._read(X, "X"))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Give each class's probability.
@@ -114,9 +116,8 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
             raise
 
     def _finite_log_proba(self, X: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore", invalid="ignore"):
-            log_proba = self._log_proba(X)
-        if not np.isfinite(log_proba.min()):
+        log_proba = self._log_proba(X)
+        if not isfinite(log_proba.min()):
             row = np.isfinite(log_proba).all(axis=1).argmin()
             raise ValueError(
                 f"Row {row} of X is too large for a finite prediction, or has a gap "
@@ -165,11 +166,8 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
         return getattr(self, "feature_names_in_", range(self.n_features_in_))
 
     def _check_finite(self, X: np.ndarray, name: str) -> np.ndarray:
-        with np.errstate(over="ignore", invalid="ignore"):
-            if not np.isfinite(X.sum()) and (infinite := np.isinf(X)).any():
-                raise ValueError(
-                    f"Input {name} contains infinity {self._place(infinite)}."
-                )
+        if not isfinite(X.sum()) and (infinite := np.isinf(X)).any():
+            raise ValueError(f"Input {name} contains infinity {self._place(infinite)}.")
         return X
 
     def _place(self, mask: np.ndarray) -> str:
@@ -273,7 +271,8 @@ class BaseClassifier(ClassifierMixin, StorableEstimator, ABC):
 
 def _labels(y: Any, X: np.ndarray) -> np.ndarray:
     check_no_missing_labels(y)
-    y = column_or_1d(y, warn=True)
-    assert_all_finite(y, input_name="y")
-    check_consistent_length(X, y)
+    if type(y) is not np.ndarray or y.shape != (len(X),) or y.dtype.kind not in "biuU":
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_consistent_length(X, y)
     return y

@@ -120,5 +120,6 @@ def mean_effects(
     if layers.linear is not None:
         gradient += layers.linear @ direction
     gradient *= (inputs - inputs.mean(axis=0)).T
-    effects = [np.bincount(sources, row, n_columns) for row in gradient.T]
-    return np.abs(effects).mean(axis=0)
+    slots = sources[:, None] * len(inputs) + np.arange(len(inputs))
+    effects = np.bincount(slots.ravel(), gradient.ravel(), n_columns * len(inputs))
+    return np.abs(effects).reshape(n_columns, -1).mean(axis=1)

@@ -38,8 +38,10 @@ def from_format_1(state: dict[str, Any]) -> None:
     )
     moments = np.reshape(state.pop("_moments_"), (-1, shape.size))
     trained = State(weights, moments, state.pop("_steps_"))
-    network = Path(shape, trained, state["alpha_"], 1 / temperature)
-    model = Model(_encoder(state), network, None, np.zeros(shape.widths[-1]))
+    network = Path(
+        shape, trained, state["alpha_"], state["alpha"] == "auto", 1 / temperature
+    )
+    model = Model(_encoder(state), network, [], np.zeros(shape.widths[-1]))
 
     # It kept no importances, so they are measured on imagined z-scores.
     inputs = np.random.default_rng(0).normal(size=(4 + _IMAGINED_CELLS // n // 64, n))

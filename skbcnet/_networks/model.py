@@ -1,4 +1,4 @@
-"""What training makes and can go on from: an encoder and two paths to the logits."""
+"""What training makes and can go on from: an encoder, and paths to the logits."""
 
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple, Self
@@ -17,6 +17,7 @@ class Path(NamedTuple):
     architecture: Architecture
     state: State
     alpha: float
+    adaptive: bool
     gain: float
 
     def weights(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
@@ -45,7 +46,7 @@ class Path(NamedTuple):
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         state = State(**plain["state"]).copy()
         shape = Architecture(**plain["architecture"])
-        return cls(shape, state, plain["alpha"], plain["gain"])
+        return cls(shape, state, plain["alpha"], plain["adaptive"], plain["gain"])
 
 
 class Model(NamedTuple):
@@ -53,7 +54,7 @@ class Model(NamedTuple):
 
     encoder: Encoder
     network: Path
-    linear: Path | None  # on the first inputs: all but the ramps across bins
+    linear: list[Path]  # without hidden layers, each on some of the first inputs
     base: np.ndarray  # the logits of the class frequencies
 
     def layers(self) -> Layers:
@@ -61,12 +62,11 @@ class Model(NamedTuple):
         coefs, intercepts = network.weights()
         coefs[-1] *= network.gain
         intercepts[-1] = self.base + network.gain * (intercepts[-1] - self.base)
-        linear = None
-        if self.linear is not None:
-            ((kernel,),), ((intercept,),) = self.linear.weights()
-            linear = np.zeros((coefs[0].shape[1], len(intercept)))
-            linear[: len(kernel)] = self.linear.gain * kernel
-            intercepts[-1] += self.linear.gain * (intercept - self.base)
+        linear = np.zeros((coefs[0].shape[1], len(self.base))) if self.linear else None
+        for path in self.linear:
+            ((kernel,),), ((intercept,),) = path.weights()
+            linear[: len(kernel)] += path.gain * kernel  # type: ignore[index]
+            intercepts[-1] += path.gain * (intercept - self.base)
         return Layers(coefs, intercepts, network.architecture.activation, linear)
 
     def with_encoder(self, encoder: Encoder) -> Self:
@@ -79,7 +79,7 @@ class Model(NamedTuple):
             width = path.architecture.widths[0]
             return path.widened(width + added, places[:width]) if added else path
 
-        linear = self.linear and widened(self.linear)
+        linear = list(map(widened, self.linear))
         return type(self)(encoder, widened(self.network), linear, self.base)
 
     def to_plain(self) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class Model(NamedTuple):
         return {
             "encoder": self.encoder._asdict() | {"encoding": encoding},
             "network": self.network.to_plain(),
-            "linear": self.linear and self.linear.to_plain(),
+            "linear": [path.to_plain() for path in self.linear],
             "base": self.base,
         }
 
@@ -97,7 +97,7 @@ class Model(NamedTuple):
         return cls(
             encoder_of(plain),
             Path.from_plain(network),
-            linear and Path.from_plain(linear),
+            list(map(Path.from_plain, linear)),
             plain["base"],
         )
 

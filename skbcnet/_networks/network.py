@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from skbcnet._export import Skl2onnxHooks
 from skbcnet._networks.classifier import BaseClassifier
 from skbcnet._networks.encoding.inputs import encode
 from skbcnet._networks.encoding.table import as_table, learn_schema, read_cells
@@ -26,6 +27,7 @@ from skbcnet._networks.training.settings import Settings
 from skbcnet._networks.training.trainer import Trainer
 from skbcnet._networks.training.validation import HoldOut
 from skbcnet._shared.checks import make_rng
+from skbcnet._shared.chunks import evenly
 from skbcnet._shared.description import Description, Encoding, Layers, Schema
 from skbcnet._shared.labels import positive_index
 from skbcnet._shared.weights import class_factors
@@ -33,7 +35,7 @@ from skbcnet._shared.weights import class_factors
 _EFFECT_ROWS, _EFFECT_CELLS = 256, 2**20  # on which the importances are measured
 
 
-class BaseNetwork(BaseClassifier):
+class BaseNetwork(Skl2onnxHooks, BaseClassifier):
     """Subclasses name a trainer."""
 
     history_: History
@@ -175,10 +177,9 @@ class BaseNetwork(BaseClassifier):
     def explain(self, X: Any, *, pos_label: Any = None) -> pd.DataFrame:
         """Share out each row's log-odds among the columns, as Shapley values.
 
-        A row's values sum to its log-odds less those of a typical patient, who has
-        each column's median or commonest category. They are exact up to ten columns;
-        beyond, they average 32 fixed orders of the columns. They describe the model,
-        not what causes the disease.
+        A row's values sum to its log-odds less those of `typical_patient_`. They are
+        exact up to ten columns; beyond, they average 32 fixed orders of the columns.
+        They describe the model, not what causes the disease.
 
         Parameters
         ----------
@@ -197,8 +198,9 @@ class BaseNetwork(BaseClassifier):
             self._describe(),
             X.index if isinstance(X, pd.DataFrame) else None,
         )
-        cells = self._read(X, "X")
-        log_proba = self._finite_log_proba(np.r_[cells, model.typical[None]])[:-1]
+        with np.errstate(over="ignore", invalid="ignore"):
+            cells = self._read(X, "X")
+            log_proba = self._finite_log_proba(np.r_[cells, model.typical[None]])[:-1]
         if pos_label is None and len(self.classes_) > 2:
             targets, name = log_proba.argmax(axis=1), "the predicted class"
         else:
@@ -220,6 +222,14 @@ class BaseNetwork(BaseClassifier):
         check_is_fitted(self)
         found = (self._schema_["categories"].get(j) for j in range(self.n_features_in_))
         return [None if names is None else np.array(names, object) for names in found]
+
+    @property
+    def typical_patient_(self) -> pd.DataFrame:
+        """One row of medians and commonest categories, which `explain` starts from."""
+        cells = self._describe().typical.astype(object)
+        for j, names in self._schema_["categories"].items():
+            cells[j] = names[int(cells[j])] if names else None
+        return pd.DataFrame([cells], columns=self._column_names()).infer_objects()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -317,7 +327,7 @@ class BaseNetwork(BaseClassifier):
         self.n_iter_ = len(self.history_["loss"])
         self.alpha_ = model.network.alpha
         if choice is not None:
-            self.linear_share_ = choice.linear_share
+            self.linear_share_ = 1 - choice.share
         self.temperature_ = (1 - self.linear_share_) / model.network.gain
 
         self.mean_ = self.std_ = self.feature_penalties_ = None
@@ -338,10 +348,8 @@ class BaseNetwork(BaseClassifier):
     ) -> None:
         cells, rows = sample
         encoding = model.encoder.encoding
-        most = np.clip(_EFFECT_CELLS // cells.shape[1], 4, _EFFECT_ROWS)
-        inputs = encode(
-            encoding, cells[rows.positions[:: -(-len(rows.labels) // most)]]
-        )
+        most = max(4, min(_EFFECT_CELLS // cells.shape[1], _EFFECT_ROWS))
+        inputs = encode(encoding, cells[evenly(rows.positions, most)])
         effects = mean_effects(self._layers(), inputs, encoding.sources, cells.shape[1])
         share = (
             1

@@ -10,7 +10,8 @@ from skbcnet._networks.training.trainer import Trainer
 class ScratchNetClassifier(BaseNetwork, public=True):
     """A multi-layer perceptron trained by hand-derived backpropagation in NumPy.
 
-    The same model as :class:`BreastCancerMLP`, with nothing to compile.
+    The same model as :class:`BreastCancerMLP`, with nothing to compile. It takes a
+    table as it comes: numbers, text, categories and gaps, from pandas or polars.
 
     {sections}
 

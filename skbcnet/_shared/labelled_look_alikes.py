@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
+from skbcnet._shared.chunks import evenly
 from skbcnet._shared.look_alikes import distinct_rows, look_alike_groups
-from skbcnet._shared.near_rows import components, describe, evenly
+from skbcnet._shared.near_rows import components, describe
 
 # With fewer continuous columns, a finely drawn border between classes looks the same.
 _FEWEST_MEASURES = 5

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skbcnet._shared.chunks import chunks
-from skbcnet._shared.near_rows import evenly, near_groups, row_keys
+from skbcnet._shared.chunks import chunks, evenly
+from skbcnet._shared.near_rows import near_groups
+from skbcnet._shared.row_keys import row_keys
 
 # Fewer distinct rows than this do not show what chance looks like.
 _FEWEST_ROWS = 12

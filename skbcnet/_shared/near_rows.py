@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from skbcnet._shared.chunks import chunks
+from skbcnet._shared.chunks import chunks, evenly
+from skbcnet._shared.row_keys import row_keys
 
 # Only rows of one block are compared, which keeps the work linear.
 _BLOCK = 256
@@ -48,22 +49,6 @@ class _Pairs(NamedTuple):
 
     def take(self, which: NDArray) -> "_Pairs":
         return _Pairs(self.rows[:, which], self.chance[which])
-
-
-def evenly(values: NDArray, most: int) -> NDArray:
-    """Take up to `most` values at even steps."""
-    return values[:: -(-len(values) // most)]
-
-
-def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
-    """Number the rows: equal where the masked columns are, whatever their units."""
-    low = Z.min(axis=0).astype(float)
-    span = Z.max(axis=0) - low
-    direction = np.cos(1 + np.arange(Z.shape[1]))  # No two stand in a simple ratio.
-    direction /= np.where(columns & (span > 0), span, np.inf)
-    # Not a matrix product, which rounds a row differently by its position.
-    parts = chunks(*Z.shape)
-    return np.concatenate([np.einsum("ij,j", Z[at] - low, direction) for at in parts])
 
 
 def components(links: NDArray, size: int) -> NDArray:

@@ -85,6 +85,75 @@ def test_rare_positives_get_calibrated_probabilities():
     assert p.mean() == pytest.approx(0.02, abs=0.008)
 
 
+def test_two_percent_positives_never_give_a_constant():
+    def study(rng, n):
+        y = rng.random(n) < 0.02
+        return rng.normal(size=(n, 20)) + 0.87 * np.outer(y, np.arange(20) < 3), y
+
+    gaps = []
+    for rng in np.random.default_rng(0).spawn(6):
+        (X, y), (new, new_y) = study(rng, 1000), study(rng, 10_000)
+        ours, linear = (
+            roc_auc_score(new_y, model.predict_proba(new)[:, 1])
+            for model in (fit(X, y), LogisticRegression().fit(X, y))
+        )
+        gaps.append(ours - linear)
+    assert min(gaps) > -0.04
+    assert np.mean(gaps) > -0.015
+
+
+@pytest.mark.parametrize("wild", [None, 1e12])
+def test_a_far_tail_is_told_from_a_near_one(wild):
+    rng = np.random.default_rng(0)
+    levels = rng.choice([15, 200, 2000], 6000, p=[0.9, 0.05, 0.05])
+    X = np.c_[levels * rng.lognormal(0, 0.3, 6000), rng.normal(size=(6000, 4))]
+    X[0, 0], y = wild or X[0, 0], levels == 2000
+    flagged = fit(X[:1000], y[:1000]).predict(X[1000:])
+    assert flagged[y[1000:]].mean() >= 0.99
+    assert y[1000:][flagged].mean() >= 0.99
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize("copies", [5, 6, 12])
+def test_copies_fit_as_if_their_patients_were_named(copies, noise):
+    X, y = make_classification(2200, 20, flip_y=0.3, random_state=0)
+    patients = np.arange(200).repeat(copies)
+    rows = X[patients] + np.random.default_rng(0).normal(0, noise, (len(patients), 20))
+    unnamed, once = (
+        log_loss(y[200:], net.predict_proba(X[200:]))
+        for net in (fit(rows, y[patients]), fit(X[:200], y[:200]))
+    )
+    assert unnamed < once + 0.02
+
+
+def test_a_checkerboard():
+    X = np.random.default_rng(0).uniform(0, 6, (4000, 2))
+    y = X.astype(int).sum(axis=1) % 2
+    assert fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.9
+
+
+def test_a_class_that_turns_on_two_thresholds_at_once():
+    X = np.random.default_rng(0).lognormal(size=(4000, 6))
+    y = (X[:, 0] > 1.37) & (X[:, 1] < 0.81)
+    assert log_loss(y[1000:], fit(X[:1000], y[:1000]).predict_proba(X[1000:])) < 0.03
+
+
+def test_a_few_markers_among_thousands_of_columns_are_found():
+    X, y = np.random.default_rng(0).normal(size=(600, 3000)), np.arange(600) % 2
+    X[:, 100:105] += 1.2 * y[:, None]
+    net = fit(X[:100], y[:100])
+    assert set(net.feature_importances_.argsort()[-4:]) <= set(range(100, 105))
+    assert net.score(X[100:], y[100:]) > 0.85
+    assert net.partial_fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.8
+
+
+@pytest.mark.parametrize("params", [{"alpha": 1.0}, {"hidden_layer_sizes": ()}])
+def test_a_stated_penalty_or_no_hidden_layer_gives_the_textbook_network(wdbc, params):
+    net = ScratchNetClassifier(random_state=0, **params).fit(*wdbc)
+    assert net.coefs_[0].shape[1] == 30
+    assert net.linear_coef_ is None
+
+
 def test_constant_columns_and_wild_values(wdbc):
     X, y = np.c_[wdbc[0], np.zeros(569), np.full(569, 0.1)], wdbc[1]
     X[np.arange(30), np.arange(30)] = 1e12

@@ -13,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import log_loss
 
-from skbcnet import ScratchNetClassifier
+from skbcnet import ScratchNetClassifier, datasets, recipes
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,7 @@ from skbcnet import ScratchNetClassifier
         ("epochs", 0),
         ("n_estimators", True),
         ("standardize", None),
+        ("n_bins", -1),
         ("early_stopping", 2),
         ("validation_fraction", 1),
         ("patience", -1),
@@ -151,6 +153,50 @@ def test_a_stream_of_unscaled_pieces_learns(wdbc, piece):
     assert net.score(X[400:], y[400:]) > 0.9
     with pytest.raises(ValueError, match="label 2"):
         net.partial_fit(X[:1], [2])
+
+
+@pytest.mark.parametrize("row", [0, 1, 20, 200])
+def test_one_wild_row_does_not_wreck_a_stream_of_single_rows(wdbc, row):
+    X, y = wdbc[0].copy(), wdbc[1]
+    X[row] = 1e9
+    net = ScratchNetClassifier(random_state=0)
+    for start in range(400):
+        net.partial_fit(X[start : start + 1], y[start : start + 1], [0, 1])
+    assert net.score(X[400:], y[400:]) > 0.95
+
+
+def test_a_warm_start_never_validates_on_trained_rows(wdbc, monkeypatch):
+    (X, y), splits, split = wdbc, [], ScratchNetClassifier._split
+    monkeypatch.setattr(
+        ScratchNetClassifier,
+        "_split",
+        lambda *a: splits.append(split(*a)) or splits[-1],
+    )
+    net = ScratchNetClassifier(
+        alpha=1.0, epochs=2, warm_start=True, early_stopping=True
+    )
+    for n in (400, 400, 569):
+        net.set_params(random_state=n).fit(X[:n], y[:n])
+    trained = {row for train, _ in splits for row in train.rows.positions}
+    held = [set(validation.rows.positions) for _, validation in splits]
+    assert held[0] == held[1] < held[2]
+    assert not trained & held[2]
+
+    net = ScratchNetClassifier(alpha=1.0, warm_start=True, random_state=0).fit(X, y)
+    with pytest.raises(ValueError, match=r"already been trained on\. Pass X_val"):
+        net.set_params(early_stopping=True).fit(X, y)
+
+
+def test_validation_rows_that_skip_the_scaler_get_the_working_call():
+    X, y = datasets.load_wdbc(return_X_y=True)
+    pipeline, held = recipes.shallow_adam(0), {"X_val": X[400:], "y_val": y[400:]}
+    unscaled = {f"net__{name}": values.to_numpy() for name, values in held.items()}
+    with pytest.raises(ValueError, match="transform_input"):
+        pipeline.fit(X[:400], y[:400], **unscaled)
+    with config_context(enable_metadata_routing=True):
+        pipeline.set_params(transform_input=["X_val"]).fit(X[:400], y[:400], **held)
+    loss = log_loss(y[400:], pipeline.predict_proba(X[400:]))
+    assert pipeline["net"].history_["val_loss"][-1] == pytest.approx(loss)
 
 
 def test_a_stream_holds_no_more_than_its_piece():

@@ -37,7 +37,9 @@ def test_every_format_opens_whole(path):
         assert model.partial_fit(X, model.predict(X)).n_iter_ == epochs + 1
     if path.stem != "SciKerasClassifier":  # whose function runs on one Python only
         y = np.resize(["B", "M"], 60)
-        refitted = clone(model).fit(pd.concat([X] * 3) if X.ndim == 2 else X, y)
+        options = {"groups": np.arange(60)} if hasattr(model, "threshold_") else {}
+        X = pd.concat([X] * 3) if X.ndim == 2 else X
+        refitted = clone(model).fit(X, y, **options)
         assert vars(refitted).keys() == vars(model).keys(), "this needs a new format"
 
 

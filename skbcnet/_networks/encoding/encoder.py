@@ -6,14 +6,14 @@ import numpy as np
 
 from skbcnet._networks.encoding import scaling
 from skbcnet._networks.encoding.inputs import indicators
-from skbcnet._shared.chunks import chunks
+from skbcnet._shared.chunks import chunks, evenly
 from skbcnet._shared.description import Encoding, Schema
 
 # A level or gap flag is left unstandardised, so that a rare one stays small and the
 # penalty holds it back. At this scale a common one counts about as much as a z-score.
 FLAG_SCALE = 1.5
 _SAMPLE_ROWS = 20_000  # enough for means and quantiles
-_SAMPLE_CELLS = 2**23  # where they only fill gaps and describe, not standardise
+_SMALL_SAMPLE = 2**16  # cells, where those only fill gaps and describe the columns
 _SETTLING_ROWS = 32  # a stream shorter than this cannot yet tell a wild value
 _LEVELS = np.array([0, 0.025, 0.5, 0.975, 1])
 _NONE, _NO_COLUMNS = np.empty(0), np.empty(0, int)
@@ -144,8 +144,8 @@ class Encoder(NamedTuple):
     def sample(self, positions: np.ndarray) -> np.ndarray:
         most = _SAMPLE_ROWS
         if not self.encoding.standardize:
-            most = min(most, max(8, _SAMPLE_CELLS // len(self.counts)))
-        return positions[:: -(-len(positions) // most)]
+            most = max(8, _SMALL_SAMPLE // len(self.counts))
+        return evenly(positions, most)
 
     def _moments(self, columns: np.ndarray, shares: np.ndarray) -> scaling.Moments:
         encoding = self.encoding

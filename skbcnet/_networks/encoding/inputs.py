@@ -1,5 +1,7 @@
 """From cells to a network's inputs, as an `Encoding` says."""
 
+from math import isnan
+
 import numpy as np
 
 from skbcnet._shared.chunks import chunks
@@ -38,7 +40,7 @@ def indicators(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
 def _numbers(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
     if len(encoding.number_columns) < cells.shape[1]:
         cells = cells[:, encoding.number_columns]
-    if np.isnan(cells.sum()):
+    if isnan(cells.sum()):
         cells = np.where(np.isnan(cells), encoding.mean, cells)
     if not encoding.standardize:
         return cells

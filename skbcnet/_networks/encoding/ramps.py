@@ -1,16 +1,21 @@
 """Ramps, which let a network bend or jump anywhere along a column of numbers."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.special import xlogy
 from sklearn.tree import DecisionTreeClassifier
 
 from skbcnet._networks.encoding import scaling
 from skbcnet._networks.encoding.encoder import Ramps
 
-_BINS_REACH = 2.8  # the length of a column's ramps together, beside a z-score's 1
+_BINS_REACH = 3.6  # the length of a column's ramps together, beside a z-score's 1
 _TAIL = 0.01  # the outer bins end this far in, so no wild value stretches them
-_STEP_SCALE = 2.0
+_CUT_SCALE = 2.0  # of a slope or a step, which the labels have vouched for
 _LEAST_GAIN = 5.0  # in nats: about the best that chance offers among a column's cuts
-_MOST_STEPS = 32
+_MOST_STEPS, _MOST_SLOPES = 32, 64
+_PLACES, _DEPTH = 128, 3  # where a column's slopes are sought, and in how many rounds
+_DOUBT = 2  # divides the evidence for a slope's place, as a step is only a rough model
 
 
 def quantile_ramps(cells: np.ndarray, numbers: np.ndarray, n_bins: int) -> Ramps:
@@ -24,10 +29,57 @@ def quantile_ramps(cells: np.ndarray, numbers: np.ndarray, n_bins: int) -> Ramps
     return Ramps(numbers[rows], edges[rows, places], edges[rows, places + 1], scales)
 
 
-def step_ramps(
+def slope_ramps(
     cells: np.ndarray, numbers: np.ndarray, labels: np.ndarray, weights: np.ndarray
 ) -> Ramps:
-    """A steep ramp at each cut that a decision tree finds worth making."""
+    """A ramp wherever the classes clearly change along a column taken by itself.
+
+    It spans the places where the change may lie, so it is steep only if the rows are
+    sure of the place.
+    """
+    n_classes, found = labels.max() + 1, []
+    # Chance offers more among more columns and classes.
+    least_gain = _LEAST_GAIN + np.log(len(numbers)) + n_classes - 2
+    sorted_ = scaling.sorted_columns(cells[:, numbers])
+    all_edges = scaling.quantiles(sorted_, np.linspace(0, 1, _PLACES))
+    for column, edges in zip(numbers, map(np.unique, all_edges), strict=True):
+        if len(edges) > 2:
+            known = ~np.isnan(cells[:, column])
+            slots = n_classes * edges.searchsorted(cells[known, column]) + labels[known]
+            counts = np.bincount(slots, weights[known], n_classes * len(edges))
+            changes = _changes(counts.reshape(-1, n_classes), edges, least_gain, _DEPTH)
+            found += [(gain, column, start, end) for gain, start, end in changes]
+    best = sorted(found, reverse=True)[:_MOST_SLOPES]
+    return _ramps(sorted(ramp[1:] for ramp in best))
+
+
+def _changes(
+    counts: np.ndarray, edges: np.ndarray, least_gain: float, depth: int
+) -> Iterator[tuple[float, float, float]]:
+    """The gain, start and end of the best cut of class counts, then each side's."""
+    if len(edges) < 2 or not depth:
+        return
+    below = counts.cumsum(axis=0)
+    sides = np.stack([below, np.maximum(below[-1] - below, 0)])
+    totals = sides.sum(axis=2)
+    fits = (xlogy(sides, sides).sum(axis=2) - xlogy(totals, totals)).sum(axis=0)
+    gains = fits[:-1] - fits[-1]
+    best = gains.argmax()
+    if gains[best] >= least_gain:
+        chances = np.exp((gains - gains[best]) / _DOUBT).cumsum()
+        first, last = chances.searchsorted([0.1 * chances[-1], 0.9 * chances[-1]])
+        yield gains[best], edges[first], edges[last + 1]
+        for side in (slice(best + 1), slice(best + 1, None)):
+            yield from _changes(counts[side], edges[side], least_gain, depth - 1)
+
+
+def step_ramps(
+    cells: np.ndarray, numbers: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> tuple[Ramps, float]:
+    """A steep ramp at each cut of a decision tree, and the loss to expect of the tree.
+
+    That is its summed log loss on these rows, plus what chance gains at each cut.
+    """
     columns = scaling.sorted_columns(cells)
     # Ranks, because the tree would round the values themselves to float32.
     ranks = np.array(list(map(np.searchsorted, columns, cells.T)), np.float32)
@@ -49,5 +101,11 @@ def step_ramps(
                 # Between two values, so that no training row is on the slope.
                 quarter = others[0] / 4 - below / 4
                 steps.add((column, below + quarter, others[0] - quarter))
-    found, starts, ends = np.reshape(sorted(steps), (-1, 3)).T
-    return Ramps(found.astype(int), starts, ends, np.full(len(steps), _STEP_SCALE))
+    leaves = nodes.children_left < 0
+    loss = nodes.weighted_n_node_samples[leaves] @ nodes.impurity[leaves] * np.log(2)
+    return _ramps(sorted(steps)), loss + _LEAST_GAIN * np.sum(~leaves)
+
+
+def _ramps(found: list[tuple[int, float, float]]) -> Ramps:
+    columns, starts, ends = np.reshape(found, (-1, 3)).T
+    return Ramps(columns.astype(int), starts, ends, np.full(len(found), _CUT_SCALE))

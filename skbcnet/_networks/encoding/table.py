@@ -20,6 +20,8 @@ _FEW_ROWS = 8  # up to here, going cell by cell beats fetching each column from 
 
 def as_table(X: Any) -> Any:
     """A pandas or polars frame, or else a checked 2-D array."""
+    if type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size:
+        return X  # the checks below take as long as some whole fits
     if hasattr(X, "column_names"):  # pyarrow
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame) or hasattr(X, "get_columns"):

@@ -1,5 +1,6 @@
 """What "auto" stands for, where the size of the table decides it."""
 
+from dataclasses import replace
 from math import ceil, sqrt
 
 from skbcnet._networks.maths.architecture import Architecture
@@ -14,14 +15,16 @@ USUAL_INPUTS = 100  # the rates and penalties suit this many, and adapt to more
 _WIDTH = 32
 _DEEP_ROWS, _WIDE_ROWS = 1000, 8000  # that support a second layer, and a double width
 _MOST_MEMBERS = 6
-_HIDDEN_UNITS = 256  # of all members together; averaging helps narrow networks most
+_HIDDEN_UNITS = 384  # of all members together; averaging helps narrow networks most
 _BATCH, _LARGE_BATCH, _LARGE_ROWS = 128, 512, 50_000
+_LINEAR_BATCH = 512
 _EPOCHS, _FEWEST_EPOCHS = 50, 4
+_FULL_ROWS, _FADE = 600, 0.7  # beyond these rows, a searched fit takes fewer epochs
 _FEWEST_STEPS = 120  # below this, Adam has not settled
 _ROWS_SEEN = 2e6  # over all epochs; more changes little
 _PEAK_RATES = {"adam": 0.12, "rmsprop": 0.04, "sgd": 0.5}
 _SHORT_RUN = 400  # steps; a longer run does better at a lower rate
-_RAMPS = 160  # of all columns together, since each costs as much time as a column
+_RAMPS = 200  # of all columns together, since each costs as much time as a column
 _ROWS_PER_BIN = 25
 _USUAL_BINS, _MOST_BINS = 8, 24
 
@@ -37,7 +40,8 @@ def architecture(
         members = 1  # linear members would all be the same
     elif members == "auto":
         affordable = CHEAP_WEIGHTS // (max(inputs, 1) * hidden[0])
-        members = max(1, min(_MOST_MEMBERS, _HIDDEN_UNITS // sum(hidden), affordable))
+        units = _HIDDEN_UNITS if settings.is_plain else _HIDDEN_UNITS // 2
+        members = max(1, min(_MOST_MEMBERS, units // sum(hidden), affordable))
     widths = (inputs, *hidden, output_count(classes))
     found = Architecture(widths, members, settings.activation, settings.fit_intercept)
     if found.size > MAX_WEIGHTS:
@@ -78,6 +82,19 @@ def plan(
     )
 
 
+def linear_settings(settings: Settings, rows: int) -> Settings:
+    """Those of a path without hidden layers, which settles in few steps."""
+    per_epoch = max(min(ceil(rows / _BATCH), 10), ceil(rows / _LINEAR_BATCH))
+    return replace(
+        settings,
+        hidden_layer_sizes=(),
+        n_estimators=1,
+        dropout=0.0,
+        batch_size=ceil(rows / per_epoch),
+        epochs=max(ceil(_FEWEST_STEPS / per_epoch), 2),
+    )
+
+
 def n_bins(settings: Settings, rows: int, numbers: int) -> int:
     """The bins of each column of numbers: more where those are few and rows many."""
     if settings.n_bins != "auto":
@@ -91,11 +108,8 @@ def n_bins(settings: Settings, rows: int, numbers: int) -> int:
 def _epochs(settings: Settings, rows: int, per_epoch: int) -> int:
     epochs = min(_EPOCHS, ceil(_ROWS_SEEN / rows))
     if settings.alpha == "auto":  # the search lengthens a run that needs it
-        epochs = min(epochs, ceil(_EPOCHS * sqrt(EP / rows)))
+        epochs = min(epochs, ceil(_EPOCHS * (_FULL_ROWS / rows) ** _FADE))
     return max(ceil(_FEWEST_STEPS / per_epoch), epochs, _FEWEST_EPOCHS)
-
-
-EP = 600
 
 
 def _rate(settings: Settings, shape: Architecture, steps: int | None) -> float:

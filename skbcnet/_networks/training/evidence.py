@@ -8,15 +8,17 @@ value until the rows show otherwise.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from skbcnet._networks.maths.losses import LOSSES
 
-_LOG_TEMPERATURES = np.linspace(-1.0, 1.0, 9)
+_LOG_TEMPERATURES = np.linspace(-0.6, 0.6, 13)
 # A penalty shrinks the logits, so the usual temperature is a little below 1.
-_USUAL_LOG_TEMPERATURE, _LOG_TEMPERATURE_SPREAD = -0.05, 0.25
-_LOG_ALPHA_SPREAD = 1.0
-_SHARES = np.linspace(0, 1, 5)
-_USUAL_SHARE, _SHARE_SPREAD = 0.35, 0.3
+_USUAL_LOG_TEMPERATURE, _LOG_TEMPERATURE_SPREAD = -0.07, 0.14
+_LOG_ALPHA_SPREAD = 0.7
+_SHARES = np.array([(a, b, 8 - a - b) for a in range(9) for b in range(9 - a)]) / 8
+_USUAL_SHARES, _SHARE_SPREAD = np.array([0.5, 0.2, 0.3]), 0.4
+_CROWDED_SHARES = np.array([0.15, 0.0, 0.85])  # with as many inputs as patients
 _FINER = 4  # penalties weighed for each one trained
 
 
@@ -36,56 +38,51 @@ class Outcomes(NamedTuple):
 class Verdict(NamedTuple):
     alpha: float
     temperature: float
-    partner_share: float
     distances: np.ndarray  # the held-out logits of this choice, less the base
     loss: float
+    losses: np.ndarray  # of each penalty tried
 
 
-def weigh(
-    outcomes: Outcomes,
-    alphas: np.ndarray,
-    usual_alpha: float,
-    logits: np.ndarray,
-    partner: np.ndarray | None = None,
+def weigh_penalties(
+    outcomes: Outcomes, alphas: np.ndarray, usual_alpha: float, logits: np.ndarray
 ) -> Verdict:
-    """Choose a penalty, a temperature and a share for the `partner`'s distances.
+    """Choose a penalty, and a temperature that makes up for its shrinking.
 
     `logits` are `(alphas, outputs, rows)`, and the alphas are evenly spaced in log.
     """
-    distances, log_alphas = logits - outcomes.base, np.log(alphas)
-    shares = np.zeros(1) if partner is None else _SHARES
-    other = 0 if partner is None else partner
-    gains = np.exp(-_LOG_TEMPERATURES, dtype=np.float32).reshape(-1, 1, 1, 1)
-    losses = np.array(  # (shares, temperatures, alphas)
-        [
-            outcomes.loss(gains * ((1 - share) * distances + share * other))
-            for share in shares.tolist()
-        ]
+    distances, tried = logits - outcomes.base, np.log(alphas)
+    gains = np.exp(-_LOG_TEMPERATURES).tolist()
+    losses = np.array([outcomes.loss(gain * distances) for gain in gains])
+    fine = np.linspace(tried[0], tried[-1], _FINER * (len(alphas) - 1) + 1)
+    temperatures = np.c_[_LOG_TEMPERATURES]
+    posterior = _posterior(
+        losses @ _interpolation(tried, fine).T,
+        (fine - np.log(usual_alpha)) / _LOG_ALPHA_SPREAD,
+        (temperatures - _USUAL_LOG_TEMPERATURE) / _LOG_TEMPERATURE_SPREAD,
     )
-    fine = np.linspace(log_alphas[0], log_alphas[-1], _FINER * (len(alphas) - 1) + 1)
-    # Surprise is twice the negative log posterior. The losses count half, because
-    # rows that share a fold's model do not err independently.
-    surprise = (
-        LIK * losses @ _interpolation(log_alphas, fine).T
-        + ((fine - np.log(usual_alpha)) / _LOG_ALPHA_SPREAD) ** 2
-        + np.c_[(_LOG_TEMPERATURES - _USUAL_LOG_TEMPERATURE) / _LOG_TEMPERATURE_SPREAD]
-        ** 2
-        + ((shares[:, None, None] - _USUAL_SHARE) / _SHARE_SPREAD) ** 2
-    )
-    posterior = np.exp((surprise.min() - surprise) / 2)
-    posterior /= posterior.sum()
-    share = float(posterior.sum(axis=(1, 2)) @ shares)
-    temperature = float(np.exp(posterior.sum(axis=(0, 2)) @ _LOG_TEMPERATURES))
-    log_alpha = posterior.sum(axis=(0, 1)) @ fine
-
-    mix = _interpolation(log_alphas, np.array([log_alpha]))[0].astype(np.float32)
-    own = np.tensordot(mix, distances, 1)
-    chosen = ((1 - share) * own + share * other) / temperature
-    loss = float(outcomes.loss(chosen))
-    return Verdict(float(np.exp(log_alpha)), temperature, share, chosen, loss)
+    log_alpha = posterior.sum(axis=0) @ fine
+    temperature = float(np.exp(posterior.sum(axis=1) @ _LOG_TEMPERATURES))
+    (mix,) = _interpolation(tried, np.array([log_alpha]))
+    chosen = np.tensordot(mix, distances, 1) / temperature
+    loss, alpha = float(outcomes.loss(chosen)), float(np.exp(log_alpha))
+    return Verdict(alpha, temperature, chosen, loss, losses.min(axis=0))
 
 
-LIK = 1.0
+def weigh_shares(
+    outcomes: Outcomes, verdicts: list[Verdict], inputs_per_patient: float
+) -> list[float]:
+    """Share the logits among the network, the curves and the straight lines."""
+    crowding = min(inputs_per_patient, 1)
+    usual = (1 - crowding) * _USUAL_SHARES + crowding * _CROWDED_SHARES
+    distances = np.array([verdict.distances for verdict in verdicts], np.float32)
+    losses = outcomes.loss(np.tensordot(_SHARES.astype(np.float32), distances, 1))
+    z_scores = (_SHARES - usual).T / _SHARE_SPREAD
+    return (_posterior(losses, *z_scores) @ _SHARES).tolist()
+
+
+def _posterior(losses: np.ndarray, *z_scores: np.ndarray) -> np.ndarray:
+    """Losses count half, as rows that share a fold's model err together."""
+    return softmax(-(losses + sum(z**2 for z in z_scores)) / 2)
 
 
 def _interpolation(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:

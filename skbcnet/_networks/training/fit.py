@@ -14,7 +14,6 @@ from skbcnet._networks.maths.penalty import Penalty
 from skbcnet._networks.model import Model, Path
 from skbcnet._networks.prediction import log_probabilities
 from skbcnet._networks.training import defaults
-from skbcnet._networks.training import search as _s
 from skbcnet._networks.training.batches import BatchMaker, Table
 from skbcnet._networks.training.history import Scores, with_progress_bar
 from skbcnet._networks.training.loop import Loop
@@ -25,7 +24,6 @@ from skbcnet._networks.training.search import (
     USUAL_ALPHA,
     Choice,
     Search,
-    linear_settings,
 )
 from skbcnet._networks.training.settings import Settings
 from skbcnet._networks.training.trainer import Plan, State, Trainer
@@ -66,21 +64,25 @@ class Fit:
         """Go on training. A stream's encoder follows its rows; a warm start's stays."""
         encoder = self._encoder(model.encoder, frozen=not self._streams)
         model = model.with_encoder(encoder)
-        if self.settings.alpha != "auto" and model.linear is None:
-            model = model._replace(network=model.network._replace(gain=1.0))
-        if self.settings.alpha != "auto":
-            network = model.network._replace(alpha=self.settings.alpha)
-            model = model._replace(network=network)
+        network, alpha = model.network, self.settings.alpha
+        if alpha != "auto":  # a temperature belongs to the penalty it was chosen with
+            gain = network.gain if model.linear else 1.0
+            network = network._replace(alpha=alpha, gain=gain)
+        model = model._replace(network=network._replace(adaptive=alpha == "auto"))
         return self._train(model, effort=1)
 
     @property
     def _streams(self) -> bool:
         return self.stream_weight is not None
 
+    @property
+    def _linear_settings(self) -> Settings:
+        return defaults.linear_settings(self.settings, len(self.sample.rows.labels))
+
     def _encoder(self, encoder: Encoder, frozen: bool) -> Encoder:
         cells, rows = self.sample
         grown = encoder.grown(self.schema, cells, rows.positions)
-        return grown.updated(cells, rows.positions, frozen)
+        return grown.updated(cells, rows.by_weight(), frozen)
 
     def _start_in(self, space: RowSpace, encoder: Encoder) -> Result:
         """Train on the rows' coordinates, and give the weights in the real inputs."""
@@ -96,67 +98,61 @@ class Fit:
         model, choice = inner._choose(inner._encoder(blank, frozen=False))
         model, plan, scores, _ = inner._train(model, choice.effort)
         network = space.expand(model.network)
-        linear = model.linear and space.expand(model.linear)
+        linear = list(map(space.expand, model.linear))
         return Result(Model(encoder, network, linear, model.base), plan, scores, choice)
 
     def _choose(self, encoder: Encoder) -> tuple[Model, Choice]:
         """An untrained model, with its ramps, penalties and gains settled."""
-        settings, rows, linear = self.settings, self.sample.rows, None
+        settings, rows = self.settings, self.sample.rows
+        size = len(rows.labels)
         if settings.alpha != "auto":
-            encoder, choice = self._with_bins(encoder), Choice(settings.alpha)
+            chosen = [(self._with_bins(encoder, size), Choice(settings.alpha, False))]
         elif self._streams:  # which has no folds to choose on
-            usual = USUAL_ALPHA * float(rows.weights.mean())
-            encoder, choice = self._with_bins(encoder), Choice(usual)
+            alpha = USUAL_ALPHA * float(rows.weights.mean())
+            chosen = [(self._with_bins(encoder, size), Choice(alpha, True))]
         else:
             search = Search(settings, encoder, self.sample, self.n_classes, self.rng)
-            if not settings.is_plain:
-                encoder, own = search.linear_path(encoder)
-                own_settings, gain = linear_settings(settings), 1 / own.temperature
-                linear = self._path(own_settings, encoder, own.alpha, gain)
-            encoder = self._with_bins(encoder)
-            choice = search.network(self.trainer, encoder)
+            size, binned = search.size, self._with_bins(encoder, search.size)
+            if settings.is_plain:
+                chosen = [(binned, search.alone(self.trainer, binned))]
+            else:
+                chosen = search.paths(self.trainer, encoder, binned)
 
-        share, temperature = choice.linear_share, choice.temperature
-        network = self._path(settings, encoder, choice.alpha, (1 - share) / temperature)
-        if linear is not None:
-            linear = linear._replace(gain=linear.gain * share / temperature)
+        (encoder, choice), *others = chosen
+        network = self._path(settings, size, encoder, choice)
+        linear = [self._path(self._linear_settings, size, *other) for other in others]
         base = base_logits(rows.class_totals(self.n_classes)) * settings.fit_intercept
         return Model(encoder, network, linear, base), choice
 
-    def _with_bins(self, encoder: Encoder) -> Encoder:
+    def _with_bins(self, encoder: Encoder, size: int) -> Encoder:
         cells, rows = self.sample
         numbers = encoder.encoding.number_columns
-        n_bins = defaults.n_bins(self.settings, len(rows.labels), len(numbers))
+        n_bins = defaults.n_bins(self.settings, size, len(numbers))
         if n_bins < 2:
             return encoder
         ramps = quantile_ramps(cells[encoder.sample(rows.positions)], numbers, n_bins)
         return encoder.with_ramps(ramps, cells, rows.positions)
 
     def _path(
-        self, settings: Settings, encoder: Encoder, alpha: float, gain: float
+        self, settings: Settings, size: int, encoder: Encoder, choice: Choice
     ) -> Path:
-        rows, inputs = self.sample.rows, len(encoder.encoding.sources)
-        n = len(rows.labels)
-        shape = defaults.architecture(settings, n, inputs, self.n_classes)
-        state = State.new(
-            defaults.plan(settings, shape, n), settings.init, rows, self.rng
-        )
-        return Path(shape, state, alpha, gain)
+        inputs = len(encoder.encoding.sources)
+        shape = defaults.architecture(settings, size, inputs, self.n_classes)
+        plan = defaults.plan(settings, shape, size)
+        state = State.new(plan, settings.init, self.sample.rows, self.rng)
+        gain = choice.share / choice.temperature
+        return Path(shape, state, choice.alpha, choice.adaptive, gain)
 
     def _train(self, model: Model, effort: float) -> Result:
         settings, encoding = self.settings, model.encoder.encoding
-        if model.linear is not None:
-            own = linear_settings(settings)
-            loop, _ = self._loop(
-                NumpyTrainer, own, encoding, model.linear, 1, _s.LIN_ADAPT
-            )
+        linear = []
+        for path in model.linear:  # too small to be worth compiling
+            loop, _ = self._loop(NumpyTrainer, self._linear_settings, encoding, path, 1)
             loop.run()
-            model = model._replace(linear=model.linear._replace(state=loop.state))
+            linear.append(path._replace(state=loop.state))
+        model = model._replace(linear=linear)
 
-        adaptive = settings.alpha == "auto"
-        loop, plan = self._loop(
-            self.trainer, settings, encoding, model.network, effort, adaptive
-        )
+        loop, plan = self._loop(self.trainer, settings, encoding, model.network, effort)
         if self.validation is None:
             epochs = loop.epochs()
         else:
@@ -176,7 +172,6 @@ class Fit:
         encoding: Encoding,
         path: Path,
         effort: float,
-        adaptive: bool,
     ) -> tuple[Loop, Plan]:
         cells, rows = self.sample
         shape, state = path.architecture, path.state
@@ -193,7 +188,7 @@ class Fit:
             table, plan, self.rng, state.steps if self._streams else None
         )
         strength = path.alpha / (self.stream_weight or rows.weights.sum())
-        return Loop(trainer, maker, state, Penalty(strength, adaptive)), plan
+        return Loop(trainer, maker, state, Penalty(strength, path.adaptive)), plan
 
 
 def _first_inputs(encoding: Encoding, n_inputs: int) -> Encoding:

@@ -23,6 +23,7 @@ from skbcnet._shared.description import Encoding
 _WIDE = 500  # inputs; on fewer, the coordinates would save little time
 _ROW_LENGTH = 5.0  # as of a row of 25 z-scores, for which the penalties are set
 _FALSE_DISCOVERIES = 0.1
+_LEAST_SURPRISE = 8  # nats, of all markers together, beyond the best that chance offers
 _MOST_MARKERS = 50
 _BLOCK = 2**19
 
@@ -88,7 +89,8 @@ class RowSpace:
         moments = np.zeros((len(path.state.moments), new.size), np.float32)
         # Layers can share out a scale, so the same prior is this penalty on each.
         alpha = path.alpha / self._scale ** (2 / len(old.shapes))
-        return Path(new, State(weights, moments), float(alpha), path.gain)
+        state = State(weights, moments)
+        return path._replace(architecture=new, state=state, alpha=float(alpha))
 
     def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
         for part in chunks(self._X.shape[1], len(self._positions), _BLOCK):
@@ -109,5 +111,8 @@ def _markers(X: np.ndarray, rows: Rows) -> np.ndarray:
     statistics = (patients - 1) * between / np.maximum(total, 1e-6)
     best = np.argsort(-statistics, kind="stable")[:_MOST_MARKERS]
     allowed = _FALSE_DISCOVERIES * np.arange(1, len(best) + 1) / X.shape[1]
-    passed = np.flatnonzero(chdtrc(len(sizes) - 1, statistics[best]) <= allowed)
-    return best[: passed.max(initial=-1) + 1]
+    chances = np.maximum(chdtrc(len(sizes) - 1, statistics[best]), 1e-300)
+    count = np.flatnonzero(chances <= allowed).max(initial=-1) + 1
+    # A lone false marker would also fool the folds, which come after it.
+    surprise = -np.log(np.minimum(chances[:count] * X.shape[1], 1)).sum()
+    return best[: count if surprise >= _LEAST_SURPRISE else 0]

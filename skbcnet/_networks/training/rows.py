@@ -6,8 +6,10 @@ import numpy as np
 
 from skbcnet._shared.chunks import chunks
 from skbcnet._shared.patients import deal_folds, hold_out, rarest_classes
+from skbcnet._shared.row_keys import row_keys
 
 _MOST_REPEATS = 0.8
+_MOST_TIMES = 20  # so that no one row decides a column's spread
 
 
 class Rows(NamedTuple):
@@ -26,6 +28,13 @@ class Rows(NamedTuple):
 
     def class_totals(self, n_classes: int) -> np.ndarray:
         return np.bincount(self.labels, self.weights, n_classes)
+
+    def by_weight(self) -> np.ndarray:
+        """The positions, each repeated about as often as its weight says."""
+        if self.weights.min() == self.weights.max():
+            return self.positions
+        times = np.rint(self.weights / np.quantile(self.weights, 0.25))
+        return self.positions.repeat(times.clip(1, _MOST_TIMES).astype(int))
 
     def folds(self, n_folds: int, rng: np.random.Generator) -> np.ndarray:
         """A stratified fold for each row; -1 for the only patient of a class."""
@@ -59,7 +68,8 @@ def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
     A fit then ignores the order of the rows, a weight of 2 equals a repeated row, and
     no copy of a training row is held out to score it.
     """
-    keys = _content_keys(X, rows.positions) + rows.labels
+    in_use = X if len(rows.labels) == len(X) else X[rows.positions]
+    keys = row_keys(in_use) + rows.labels
     if rows.groups is not None:
         keys += np.pi * rows.groups
     order = np.argsort(keys)
@@ -81,26 +91,3 @@ def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
         return rows
     firsts = np.flatnonzero(~repeat)
     return rows.take(firsts)._replace(weights=np.add.reduceat(rows.weights, firsts))
-
-
-def _content_keys(X: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """A number for each row: equal for equal rows, in an order that ignores units."""
-    parts = list(chunks(len(positions), X.shape[1]))
-    low = high = X[positions[0]].astype(float)
-    for part in parts:
-        columns = np.asfortranarray(X[positions[part]])
-        low = np.fmin(low, np.fmin.reduce(columns))
-        high = np.fmax(high, np.fmax.reduce(columns))
-    direction = np.cos(1 + np.arange(X.shape[1]))  # no two stand in a simple ratio
-    gap_terms = np.sin(1 + np.arange(X.shape[1]))
-    direction /= np.where(high > low, high - low, np.inf)
-    keys = np.empty(len(positions))
-    for part in parts:
-        # Not a matrix product, which rounds a row differently by its position.
-        block = X[positions[part]].astype(float)
-        keys[part] = np.einsum("ij,j", block, direction)
-        if np.isnan(keys[part]).any():
-            gaps = np.isnan(block)
-            keys[part] = np.einsum("ij,j", np.where(gaps, 0, block), direction)
-            keys[part] += np.einsum("ij,j", gaps, gap_terms)
-    return keys

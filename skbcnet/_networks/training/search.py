@@ -7,54 +7,56 @@ and from narrower layers, to the final fit.
 
 from dataclasses import replace
 from math import ceil, sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from skbcnet._networks.encoding.encoder import Encoder
 from skbcnet._networks.encoding.inputs import Inputs
-from skbcnet._networks.encoding.ramps import step_ramps
+from skbcnet._networks.encoding.ramps import slope_ramps, step_ramps
 from skbcnet._networks.maths.architecture import Architecture, base_logits
 from skbcnet._networks.maths.forward import member_logits
 from skbcnet._networks.maths.losses import encode_targets, output_count
 from skbcnet._networks.maths.penalty import Penalty
 from skbcnet._networks.training import defaults
 from skbcnet._networks.training.batches import BatchMaker, Table
-from skbcnet._networks.training.evidence import Outcomes, Verdict, weigh
+from skbcnet._networks.training.evidence import (
+    Outcomes,
+    Verdict,
+    weigh_penalties,
+    weigh_shares,
+)
 from skbcnet._networks.training.loop import Loop
 from skbcnet._networks.training.numpy_trainer import NumpyTrainer
 from skbcnet._networks.training.rows import Sample
 from skbcnet._networks.training.settings import Settings
-from skbcnet._networks.training.trainer import State, Trainer
+from skbcnet._networks.training.trainer import Plan, State, Trainer
 from skbcnet._shared.description import Layers
 from skbcnet._shared.look_alikes import look_alike_groups
 
-USUAL_ALPHA = 3.0
-_USUAL_NETWORK_ALPHA = 5.0
-_NETWORK_ALPHAS = np.array([0.6, 2.4, 9.6, 38.4])
-_LINEAR_ALPHAS = np.array([0.12, 0.6, 3, 15, 75, 375])
+USUAL_ALPHA = 4.0
+_RAMPED_ALPHA = 7.0  # ramps lengthen the rows, and so call for more
+_NETWORK_ALPHAS = np.geomspace(0.1, 8, 4)  # times the usual one
+_LINEAR_ALPHAS = np.geomspace(0.04, 125, 6)
+_LINE_INPUTS = 30  # up to which the usual penalty suits a plain linear model
 _FOLDS = 3
 _MOST_ROWS = 4000
 _MOST_COPIES = 10  # a larger group is no one patient seen again and again
 _FEW_PATIENTS = 75  # on fewer, the usual penalties would leave nothing of a network
-_COST_OF_STEP = 3.0  # nats; its place was chosen on the rows that then score it
-_MOST_STEPPED_COLUMNS = 500  # among more, chance alone offers good cuts
-_LONG_EFFORT, _LONG_ALPHA = 4, 1 / 16
-LIN_ADAPT = False
-SEARCH_EFFORT = 0.5
+_MOST_CUT_COLUMNS = 500  # among more, chance alone offers good cuts
+_SHORT_EFFORT = 0.5  # of the final fit's epochs: enough to rank the penalties
+# Where weak penalties win by this many nats, the network has not yet learnt all it can.
+_UNDERFIT, _LONG_EFFORT, _LONG_ALPHA = 10, 4, 1 / 8
 
 
 class Choice(NamedTuple):
+    """What one path is to be trained with, and how it then counts."""
+
     alpha: float
+    adaptive: bool  # whether the penalty is heavier on inputs of little use
     temperature: float = 1.0
-    linear_share: float = 0.0
+    share: float = 1.0
     effort: float = 1  # times the usual epochs
-
-
-def linear_settings(settings: Settings) -> Settings:
-    """Those of the linear path: the user's, less what is about the hidden layers."""
-    auto: Any = dict.fromkeys(["batch_size", "epochs", "n_estimators"], "auto")
-    return replace(settings, hidden_layer_sizes=(), dropout=0.0, **auto)
 
 
 class Search:
@@ -81,6 +83,7 @@ class Search:
         self._patients = len(rows.strata()[0])
         copies = min(len(rows.labels) / self._patients, _MOST_COPIES)
         self._unit = float(rows.weights.mean()) * copies  # the weight of a patient
+        self.size = ceil(self._n_all / copies)  # what the rows are worth as patients
         self._folds = rows.folds(_FOLDS, rng)
         self._held = held = self._folds >= 0
         base = base_logits(rows.class_totals(n_classes)) * settings.fit_intercept
@@ -89,95 +92,107 @@ class Search:
             (rows.weights[held] / self._unit).astype(np.float32),
             base[:, None].astype(np.float32),
         )
-        self._linear: Verdict | None = None
 
-    def linear_path(self, encoder: Encoder) -> tuple[Encoder, Choice]:
-        """Choose for the linear path, and add steps if they earn their keep there."""
-        settings, rows = linear_settings(self._settings), self._rows
-        best = self._try(NumpyTrainer, settings, encoder)
-        numbers = encoder.encoding.number_columns
-        may_step = settings.n_bins != 0 and settings.standardize
-        if may_step and len(numbers) and self._cells.shape[1] <= _MOST_STEPPED_COLUMNS:
-            cells, weights = self._cells[rows.positions], rows.weights / self._unit
-            steps = step_ramps(cells, numbers, rows.labels, weights)
-            cost = _COST_OF_STEP * len(steps.columns)
-            if 0 < cost < best.loss:
-                stepped = encoder.with_ramps(steps, self._cells, rows.positions)
-                other = self._try(NumpyTrainer, settings, stepped)
-                if other.loss + cost < best.loss:
-                    encoder, best = stepped, other
-        self._linear = best
-        return encoder, self._choice(best)
+    def alone(self, trainer: type[Trainer], encoder: Encoder) -> Choice:
+        """Choose for a network with no other path."""
+        return self._choice(self._try(trainer, self._settings, encoder), 1.0)
 
-    def network(self, trainer: type[Trainer], encoder: Encoder) -> Choice:
-        """Choose for the network, beside the linear path if there is one."""
-        best = self._try(trainer, self._settings, encoder)
-        if self._wants_more:
-            longer = self._try(trainer, self._settings, encoder, long=True)
-            if longer.loss < best.loss:
-                return self._choice(longer, _LONG_EFFORT)
-        return self._choice(best)
+    def paths(
+        self, trainer: type[Trainer], plain: Encoder, binned: Encoder
+    ) -> list[tuple[Encoder, Choice]]:
+        """Choose for the network, a sum of curves and a sum of straight lines.
 
-    def _choice(self, verdict: Verdict, effort: float = 1) -> Choice:
+        Each one's inputs begin with those of the next.
+        """
+        settings, positions = self._settings, self._rows.positions
+        linear = defaults.linear_settings(settings, len(positions))
+        lines = self._try(NumpyTrainer, linear, plain, adaptive=False)
+        sloped = binned
+        if self._may_cut(plain):
+            slopes = slope_ramps(*self._labelled_numbers(plain))
+            sloped = binned.with_ramps(slopes, self._cells, positions)
+        curves = self._try(NumpyTrainer, linear, sloped)
+        stepped = sloped
+        if self._may_cut(plain):
+            steps, tree_loss = step_ramps(*self._labelled_numbers(plain))
+            if tree_loss < min(lines.loss, curves.loss):  # the cuts matter together
+                stepped = sloped.with_ramps(steps, self._cells, positions)
+
+        network, effort = self._try(trainer, settings, stepped), 1
+        weakest, weak, strong, _ = network.losses
+        is_underfit = min(weakest, weak) + _UNDERFIT < strong and weakest < strong
+        if is_underfit and network.loss < curves.loss and settings.epochs == "auto":
+            longer = self._try(trainer, settings, stepped, long=True)
+            if longer.loss < network.loss:
+                network, effort = longer, _LONG_EFFORT
+        crowding = len(plain.encoding.sources) / self._patients
+        shares = weigh_shares(self._outcomes, [network, curves, lines], crowding)
+        return [
+            (stepped, self._choice(network, shares[0])._replace(effort=effort)),
+            (sloped, self._choice(curves, shares[1])),
+            (plain, self._choice(lines, shares[2])._replace(adaptive=False)),
+        ]
+
+    def _may_cut(self, encoder: Encoder) -> bool:
+        settings, numbers = self._settings, len(encoder.encoding.number_columns)
+        is_wanted = settings.n_bins != 0 and settings.standardize
+        return is_wanted and numbers > 0 and self._cells.shape[1] <= _MOST_CUT_COLUMNS
+
+    def _labelled_numbers(self, encoder: Encoder) -> tuple[np.ndarray, ...]:
+        rows, numbers = self._rows, encoder.encoding.number_columns
+        cells = self._cells[rows.positions]
+        return cells, numbers, rows.labels, rows.weights / self._unit
+
+    def _choice(self, verdict: Verdict, share: float) -> Choice:
         # The penalty shrinks less as the rows grow, so less is left to make up for.
         sampled = len(self._rows.labels) / self._n_all
         temperature = verdict.temperature**sampled
-        return Choice(
-            verdict.alpha * self._unit, temperature, verdict.partner_share, effort
-        )
+        return Choice(verdict.alpha * self._unit, True, temperature, share)
 
     def _try(
         self,
         trainer: type[Trainer],
         settings: Settings,
         encoder: Encoder,
+        adaptive: bool = True,
         long: bool = False,
     ) -> Verdict:
-        inputs, is_linear = self._inputs(encoder), settings.hidden_layer_sizes == ()
+        inputs, n_ramps = self._inputs(encoder), len(encoder.encoding.ramp_columns)
         width = inputs.shape[1] - 1
-        plain_width = width - len(encoder.encoding.ramp_columns)
-        # Chance correlations grow with the root of the inputs, and so must the penalty.
-        scale = sqrt(max(1, plain_width / defaults.USUAL_INPUTS))
-        if is_linear:
-            alphas, usual = _LINEAR_ALPHAS * scale, USUAL_ALPHA * scale
-        else:
-            scale *= min(1, self._patients / _FEW_PATIENTS) * (
-                _LONG_ALPHA if long else 1
-            )
-            alphas, usual = _NETWORK_ALPHAS * scale, _USUAL_NETWORK_ALPHA * scale
-        final = defaults.architecture(settings, self._n_all, width, self._n_classes)
-        shape = _narrowed(final, len(alphas) * _FOLDS)
-        effort = (1 if is_linear else SEARCH_EFFORT) * (_LONG_EFFORT if long else 1)
-        logits = self._held_out_logits(trainer, settings, shape, effort, inputs, alphas)
-        partner = None if is_linear or not self._linear else self._linear.distances
-        verdict = weigh(self._outcomes, alphas, usual, logits, partner)
-        losses = self._outcomes.loss(logits - self._outcomes.base)
-        # No sign of overfitting: the weakest penalties beat the usual one clearly.
-        is_clear = losses[:2].min() + WANT < losses[2] and losses[0] < losses[2]
-        self._wants_more = not is_linear and is_clear and verdict.partner_share < 0.25
-        return verdict
+        # The more inputs, the less each can matter; unless the penalty picks a few.
+        excess = max(1, (width - n_ramps) / defaults.USUAL_INPUTS)
+        usual = USUAL_ALPHA * (
+            sqrt(excess) if adaptive else max(1, width / _LINE_INPUTS)
+        )
+        factors, effort = _LINEAR_ALPHAS, 1.0
+        if settings.hidden_layer_sizes != ():
+            usual *= min(1, self._patients / _FEW_PATIENTS)
+            usual *= _RAMPED_ALPHA / USUAL_ALPHA if n_ramps else 1
+            factors, effort = _NETWORK_ALPHAS, _SHORT_EFFORT
+        if long:
+            usual, effort = usual * _LONG_ALPHA, effort * _LONG_EFFORT
+        final = defaults.architecture(settings, self.size, width, self._n_classes)
+        shape, alphas = _narrowed(final, len(factors) * _FOLDS), usual * factors
+        plan = defaults.plan(settings, shape, len(inputs), effort)
+        logits = self._held_out_logits(trainer, plan, inputs, alphas, adaptive)
+        return weigh_penalties(self._outcomes, alphas, usual, logits)
 
     def _held_out_logits(
         self,
         trainer: type[Trainer],
-        settings: Settings,
-        shape: Architecture,
-        effort: float,
+        plan: Plan,
         inputs: np.ndarray,
         alphas: np.ndarray,
+        adaptive: bool,
     ) -> np.ndarray:
         """Logits `(alphas, outputs, held rows)`, each from a member that lacked it."""
         rows, folds, rng = self._rows, self._folds, self._rng
-        plan = defaults.plan(settings, shape, len(inputs), effort)
+        shape = plan.architecture
         trained = rows.weights / self._unit * (folds != np.c_[:_FOLDS])
         weights = np.tile(trained, (len(alphas), 1))
         strength = np.repeat(alphas, _FOLDS) / weights.sum(axis=1)
-        state = State.new(plan, settings.init, rows, rng)
+        state = State.new(plan, self._settings.init, rows, rng)
         maker = BatchMaker(Table(inputs, rows.labels, weights), plan, rng)
-        adaptive = (
-            self._settings.hidden_layer_sizes == settings.hidden_layer_sizes
-            or LIN_ADAPT
-        )
         Loop(trainer, maker, state, Penalty(strength, adaptive)).run()
 
         blocks = shape.layers(state.weights)
@@ -195,9 +210,6 @@ class Search:
     def _inputs(self, encoder: Encoder) -> np.ndarray:
         positions, one = self._rows.positions, self._settings.fit_intercept
         return Inputs(encoder.encoding, self._cells, positions, one).array()
-
-
-WANT = 10
 
 
 def _narrowed(final: Architecture, members: int) -> Architecture:

@@ -7,7 +7,7 @@ from pandas.util import hash_array
 
 from skbcnet._networks.encoding.scaling import quantiles, sorted_columns
 from skbcnet._networks.training.rows import Sample
-from skbcnet._shared.chunks import chunks
+from skbcnet._shared.chunks import chunks, evenly
 from skbcnet._shared.patients import hold_out
 
 _REMEMBERED = 64  # trained rows; a hold-out of 15% misses them all one time in 30,000
@@ -24,7 +24,7 @@ class HoldOut(NamedTuple):
 
     salt: int = 0
     limits: np.ndarray | None = None  # for each class, the highest draw held out
-    trained: np.ndarray = np.empty(0, np.uint64)  # the lowest hashes of trained rows
+    trained: np.ndarray = np.empty(0, np.uint64)  # the hashes of some trained rows
 
     def drawn(self, sample: Sample, fraction: float, rng: np.random.Generator) -> Self:
         """Settle who is held out, unless an earlier fit has."""
@@ -53,9 +53,11 @@ class HoldOut(NamedTuple):
         return held[patients]
 
     def after(self, trained: Sample) -> Self:
-        hashes = np.r_[self.trained, _row_hashes(trained)]
-        lowest = np.partition(hashes, min(_REMEMBERED, len(hashes) - 1))[:_REMEMBERED]
-        return self._replace(trained=np.unique(lowest))
+        rows = trained.rows.take(
+            evenly(np.arange(len(trained.rows.labels)), _REMEMBERED)
+        )
+        hashes = np.union1d(self.trained, _row_hashes(Sample(trained.X, rows)))
+        return self._replace(trained=hashes[:_REMEMBERED])
 
     def _draws(self, hashes: np.ndarray, patients: np.ndarray) -> np.ndarray:
         """A number in 0..1 for each patient."""
@@ -66,7 +68,7 @@ class HoldOut(NamedTuple):
 
 def _row_hashes(sample: Sample) -> np.ndarray:
     cells, rows = sample
-    cells = cells[:, :: -(-cells.shape[1] // _SAMPLED)]
+    cells = evenly(cells.T, _SAMPLED).T
     factors = hash_array(np.arange(1, cells.shape[1] + 1)) | np.uint64(1)
     sums = rows.labels.astype(np.uint64)
     for part in chunks(len(sums), cells.shape[1]):
@@ -77,7 +79,7 @@ def _row_hashes(sample: Sample) -> np.ndarray:
 
 def check_same_scale(X: np.ndarray, X_val: np.ndarray) -> None:
     """Refuse validation rows that skipped the steps before a network in a Pipeline."""
-    (low, middle, high), (val_low, val_middle, val_high) = map(_spread, (X, X_val))
+    (low, middle, high), (val_low, val_middle, val_high) = map(_deciles, (X, X_val))
     width, val_width = high - low, val_high - val_low
     varies = (low < middle) & (middle < high)
     apart = np.abs(val_middle - middle) > _APART * width
@@ -93,9 +95,8 @@ def check_same_scale(X: np.ndarray, X_val: np.ndarray) -> None:
         )
 
 
-def _spread(X: np.ndarray) -> np.ndarray:
+def _deciles(X: np.ndarray) -> np.ndarray:
     """The 10%, 50% and 90% points of some columns."""
-    table = X.reshape(len(X), -1)
-    steps = [-(-length // _SAMPLED) for length in table.shape]
-    columns = sorted_columns(table[:: steps[0], :: steps[1]])
+    table = evenly(X.reshape(len(X), -1), _SAMPLED)
+    columns = sorted_columns(evenly(table.T, _SAMPLED).T)
     return quantiles(columns, np.array([0.1, 0.5, 0.9])).T

@@ -1,0 +1,27 @@
+"""A number for each row of a table, by which to sort the rows and find repeats."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skbcnet._shared.chunks import chunks
+
+
+def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
+    """Equal where the masked columns are, gaps too, in an order that ignores units."""
+    parts = list(chunks(*Z.shape))
+    low = high = Z[0].astype(float)
+    for part in parts:
+        block = np.asfortranarray(Z[part])  # for a narrow table, many times as quick
+        low = np.fmin(low, np.fmin.reduce(block))
+        high = np.fmax(high, np.fmax.reduce(block))
+    angles = 1 + np.arange(Z.shape[1])  # No two cosines stand in a simple ratio.
+    direction = np.cos(angles) / np.where(columns & (high > low), high - low, np.inf)
+    keys = np.empty(len(Z))
+    for part in parts:
+        # Not a matrix product, which rounds a row differently by its position.
+        keys[part] = np.einsum("ij,j", Z[part] - low, direction)
+        if np.isnan(keys[part]).any():
+            gaps = np.isnan(Z[part])
+            keys[part] = np.einsum("ij,j", np.where(gaps, 0, Z[part] - low), direction)
+            keys[part] += np.einsum("ij,j", gaps, np.sin(angles) * columns)
+    return keys
