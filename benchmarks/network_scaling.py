@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 import psutil
 from common import seconds
-from network_speed import keras_model
+from keras_peers import keras_model
 from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss
@@ -113,7 +113,7 @@ def many_fits():
 
 
 def step_by_step(net, X, y):
-    with patch("skbcnet._networks.network.RowSpace.suits", return_value=False):
+    with patch("skbcnet._networks.training.fit.RowSpace.suiting", return_value=None):
         return ScratchNetClassifier(**net.get_params()).fit(X, y)
 
 
