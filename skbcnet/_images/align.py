@@ -81,10 +81,11 @@ def refuse_negative(film: np.ndarray) -> None:
     low, high = np.quantile(small, [0.02, 0.98])
     relief = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     # Where noise leaves nothing blank, the flattest part stands in for it.
-    blank = small[relief < max(_BLANK * (high - low), np.quantile(relief, 0.04))]
-    bright = np.count_nonzero(blank > low + 0.7 * (high - low)) / small.size
-    dark = np.count_nonzero(blank < low + 0.3 * (high - low)) / small.size
-    if bright > 2 * dark + _SATURATED_SHARE:
+    blank = relief < max(_BLANK * (high - low), np.quantile(relief, 0.04))
+    bright, dark = small > low + 0.7 * (high - low), small < low + 0.3 * (high - low)
+    bright_blank, dark_blank = np.mean(bright & blank), np.mean(dark & blank)
+    dark_is_tissue = dark_blank < dark.mean() / 2
+    if dark_is_tissue and bright_blank > 2 * dark_blank + _SATURATED_SHARE:
         raise ValueError(
             "its background is bright, as in a negative; invert it, so that tissue is "
             "bright on a dark ground"

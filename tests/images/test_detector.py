@@ -82,6 +82,15 @@ def test_a_large_film_has_its_best_mark_in_the_same_place(fitted, film):
     assert_allclose(large / 10, small, atol=4)
 
 
+def test_a_flat_phantom_is_no_negative():
+    down, across = np.ogrid[-100:100, :200]
+    phantom = 0.5 * (np.hypot(down, across) < 90) + 0.1 * (
+        np.hypot(down, across - 40) < 8
+    )
+    best = LesionDetector.pretrained().detect([phantom]).iloc[0]
+    assert_allclose(best[PLACE], (100, 40), atol=16)
+
+
 def test_heat_peaks_at_the_best_mark(fitted, film):
     heat, best = fitted.heat_map(film), fitted.detect([film]).iloc[0]
     assert heat.shape == film.shape
@@ -157,6 +166,7 @@ def test_bad_input(fitted, films, film):
         (film, r"as \[film\]"),
         ([film, 0 * film], "image 1: it shows no breast"),
         ([255 - film], "negative"),
+        ([film[::50, ::50]], "too few"),
     ]:
         with pytest.raises(ValueError, match=message):
             fitted.detect(X)

@@ -10,6 +10,7 @@ from skbcnet._images.align import find_breast, refuse_negative
 from skbcnet._images.filters import blur
 
 BREAST_SIDE = 400  # the breast is scaled to cover as many pixels as this square
+_SMALLEST_FILM = 16  # pixels each way
 _LARGEST_FILM = 1400  # a film with a longer side is first shrunk by a whole factor
 _SKIN_ZONE = 60  # pixels from the skin within which the breast thins out
 _GLARE = 0.85  # of white
@@ -30,6 +31,10 @@ class View:
     def of(cls, film: np.ndarray) -> Self:
         rows, columns = _picture(film)
         film = film[rows, columns]
+        if min(film.shape) < _SMALLEST_FILM:
+            raise ValueError(
+                f"its picture has only {film.shape} pixels, too few for a film"
+            )
         corner, step = np.array([rows.start, columns.start], float), np.ones(2)
         # Turn before anything is rounded, so that a mirror image gives the same view.
         weight = film[:: 1 + len(film) // 128].sum(axis=0, dtype=float)
