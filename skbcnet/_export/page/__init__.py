@@ -1,0 +1,1 @@
+"""One page that predicts in a browser. `static/` holds its script and style."""

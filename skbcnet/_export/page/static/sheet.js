@@ -1,0 +1,69 @@
+// A CSV file as spreadsheets save it: find its header, and write it back.
+import { folded } from "./cells.js";
+import { model } from "./data.js";
+import { quoted } from "./text.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const HEADER_WITHIN = 50; // rows
+// What a spreadsheet would run as a formula. A signed number is safe.
+const FORMULA = /^(?![-+]?[\d.,]*(e[-+]?\d+)?$)(\s*[-+=@]|[\t\r])/i;
+
+const loosely = (name) => folded(name).replace(/[_.]/g, "");
+
+// For each field, the cells of a row that name it most nearly.
+function matches(row) {
+  const keys = row.map(loosely);
+  const where = (cells, wanted) => [...cells.keys()].filter((j) => cells[j] === wanted);
+  const exact = model.fields.map(({ name }) => where(row, name));
+  const taken = new Set(exact.flat());
+  return model.fields.map(({ name, label }, index) => {
+    const near = [name, label].map((n) => where(keys, loosely(n)).filter((j) => !taken.has(j)));
+    return [exact[index], ...near].find((found) => found.length) ?? [];
+  });
+}
+
+function findHeader(text) {
+  let best = { count: -1, found: matches([]) };
+  for (const delimiter of DELIMITERS) {
+    const { data } = Papa.parse(text, { delimiter, preview: HEADER_WITHIN });
+    for (const [header, row] of data.entries()) {
+      const found = matches(row);
+      const count = found.filter((places) => places.length).length;
+      if (count > best.count) best = { count, found, header, delimiter };
+    }
+  }
+  return best;
+}
+
+function namesWhere(found, isWrong) {
+  const names = model.fields.filter((_, i) => isWrong(found[i])).map(({ name }) => quoted(name));
+  return names.slice(0, 8).join(", ") + (names.length > 8 ? ` and ${names.length - 8} more` : "");
+}
+
+export function readSheet(file) {
+  const text = file.replace(/\r\n?/g, "\n");
+  const { found, header, delimiter } = findHeader(text);
+  const missing = namesWhere(found, (places) => !places.length);
+  if (missing) {
+    throw new Error(`The header lacks ${missing}. Add each as a column, empty if it is unknown.`);
+  }
+  const repeated = namesWhere(found, (places) => places.length > 1);
+  if (repeated) throw new Error(`The header has ${repeated} more than once. Keep one.`);
+  const { data: rows, errors } = Papa.parse(text, { delimiter, newline: "\n" });
+  if (errors.length) {
+    const row = errors[0].row + 1;
+    throw new Error(`A quotation mark in row ${row} is not closed, and would swallow other rows.`);
+  }
+  if (text.endsWith("\n")) rows.pop();
+  return { rows, header, delimiter, places: found.flat() };
+}
+
+export function saveSheet(rows, delimiter, name) {
+  const text = Papa.unparse(rows, { delimiter, escapeFormulae: FORMULA });
+  const link = document.createElement("a");
+  // Without the byte-order mark, Excel does not take it for UTF-8.
+  link.href = URL.createObjectURL(new Blob(["\ufeff", text, "\r\n"], { type: "text/csv" }));
+  link.download = name;
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60_000, link.href);
+}
