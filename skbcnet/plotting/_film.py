@@ -352,10 +352,13 @@ class MammogramDisplay:
     def _add_legend(self, keys: dict[str, Any]) -> None:
         # The darker side of a film is the one away from the chest wall.
         left, right = (half.mean() for half in np.array_split(self.image, 2, axis=1))
+        place: dict[str, Any] = {"loc": "lower left" if left < right else "lower right"}
+        if self._in_rows or self.marks is not None:  # below the film, to hide no mark
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.12), "ncols": 2}
         legend = self.ax_.legend(
             keys.values(),
             keys,
-            loc="lower left" if left < right else "lower right",
+            **place,
             facecolor="black",
             edgecolor="0.4",
             labelcolor="white",

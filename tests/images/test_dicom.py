@@ -47,7 +47,8 @@ def test_path_bytes_and_dataset_are_alike(tmp_path):
     plain.ImageType = "DERIVED"
     plain.save_as(bare, implicit_vr=True)
     sources = [dataset, tmp_path / "IM0001", dicom_bytes(dataset), bare.getvalue()]
-    for X in (sources, pd.Series(sources), pd.Series(sources).to_frame()):
+    column = pd.Series(np.fromiter(sources, object))
+    for X in (sources, column, column.to_frame()):
         rows = PGMImageVectorizer().fit_transform(X)
         assert_allclose(rows, 4 * [RAMP.ravel() / 4095], atol=1e-6)
     film = read_film(sources[1])
