@@ -38,17 +38,32 @@ def fixed(rng, *population):
     return comparison_report(y, scores, groups=groups, **OPTIONS)
 
 
-def trained(rng, on_columns, *population, gain=0.0, same_marker=False):
+def trained(rng, on_columns, *population, gain=0.0, same_marker=False, n_refits=None):
     """One procedure on two sets of five features, of which one tells the classes."""
     y, groups = patients(rng, *population)
-    better = np.sqrt(2) * ndtri(ndtr(DISTANCE / np.sqrt(2)) + gain)
+    better = better_distance(gain)
     X = np.hstack([features(rng, y, groups, d, 5) for d in (DISTANCE, better)])
     if same_marker:
         X[:, 5] = X[:, 0]
     models = {"a": on_columns(slice(5)), "b": on_columns(slice(5, 10))}
     return cross_val_comparison(
-        models, X, y, groups=groups, verbose=False, random_state=0, **OPTIONS
+        models, X, y, groups=groups, n_refits=n_refits, verbose=False, **OPTIONS
     )
+
+
+def added_marker(rng, on_columns, *population):
+    """The same features with and without one more marker, worth 0.05 in AUC."""
+    y, groups = patients(rng, *population)
+    extra = np.sqrt(better_distance(0.05) ** 2 - DISTANCE**2)
+    X = np.hstack(
+        [features(rng, y, groups, *pair) for pair in ((DISTANCE, 5), (extra, 1))]
+    )
+    models = {"a": on_columns(slice(5)), "b": on_columns(slice(6))}
+    return cross_val_comparison(models, X, y, groups=groups, verbose=False, **OPTIONS)
+
+
+def better_distance(gain):
+    return np.sqrt(2) * ndtri(ndtr(DISTANCE / np.sqrt(2)) + gain)
 
 
 def quick(columns):
@@ -78,7 +93,24 @@ SETTINGS = {
     "quick, 400, same marker": (300, twins, quick, 400, 1, 0.37),
     "threshold, 569": (100, trained, threshold, 569, 2, 0.37),
     "gain, quick, 1000": (400, unequal, quick, 1000, 1, 0.37),
+    "gain, quick, 1000, no refits": (
+        400,
+        partial(unequal, n_refits=0),
+        quick,
+        1000,
+        1,
+        0.37,
+    ),
     "gain, LogisticRegression, 1000": (50, unequal, logistic, 1000, 1, 0.37),
+    "added marker, quick, 1000": (200, added_marker, quick, 1000, 1, 0.37),
+    "added marker, LogisticRegression, 1000": (
+        50,
+        added_marker,
+        logistic,
+        1000,
+        1,
+        0.37,
+    ),
 }
 
 

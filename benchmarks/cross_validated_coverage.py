@@ -23,6 +23,9 @@ from skbcnet.evaluation import cross_val_report
 threshold = partial(SensitivityThresholdClassifier, random_state=0)
 QUICK, LOGISTIC = QuickLogistic(), LogisticRegression()
 NETWORK = ScratchNetClassifier(random_state=0)
+SMALL = ScratchNetClassifier(
+    hidden_layer_sizes=(16,), n_estimators=1, alpha=1.0, random_state=0
+)
 SEARCH = GridSearchCV(QUICK, {"alpha": [0.3, 30]}, cv=3, scoring="neg_log_loss")
 
 # Patients, most rows per patient, prevalence, distance between the classes.
@@ -56,9 +59,10 @@ SETTINGS = {
     "threshold, quick, no refits": (200, threshold(QUICK), EASY, {"n_refits": 0}),
     "LogisticRegression": (200, LOGISTIC, PLAIN, {}),
     "GridSearchCV": (100, SEARCH, PLAIN, {}),
-    "network": (100, NETWORK, PLAIN, {}),
-    "network, rare, grouped": (100, NETWORK, RARE_GROUPED, {}),
-    "threshold, network": (100, threshold(NETWORK), EASY, {}),
+    "small network": (150, SMALL, PLAIN, {}),
+    "small network, rare, grouped": (150, SMALL, RARE_GROUPED, {}),
+    "default network": (40, NETWORK, (300, 1, 0.37, 1.5), {}),
+    "threshold, default network": (60, threshold(NETWORK), EASY, {}),
 }
 FIRST_SEED = 10_000  # The method's constants were set on other studies.
 
@@ -76,7 +80,7 @@ def one_study(name, seed):
         model,
         X,
         y,
-        groups=groups if population[1] > 1 else None,
+        groups=groups,
         net_benefit_at=0.2,
         n_resamples=500,
         verbose=False,
