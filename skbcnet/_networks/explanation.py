@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 from skbcnet._networks.encoding.inputs import encode
 from skbcnet._networks.maths.activations import ACTIVATIONS
 from skbcnet._networks.maths.forward import after_first_layer, average_members
-from skbcnet._shared.description import Description, Layers
+from skbcnet._shared.description import Description, Encoding, Layers
 from skbcnet._shared.shapley import EXACT_COLUMNS, sampled_orders
 
 
@@ -94,7 +94,7 @@ class _Sampled:
 
 
 def mean_effects(
-    layers: Layers, inputs: np.ndarray, sources: np.ndarray, n_columns: int
+    encoding: Encoding, layers: Layers, inputs: np.ndarray, n_columns: int
 ) -> np.ndarray:
     """How far each column moves the logits of some rows, to first order.
 
@@ -112,14 +112,13 @@ def mean_effects(
     for W, a in zip(layers.coefs[:0:-1], hidden[::-1], strict=True):
         delta = W @ delta
         ACTIVATIONS[layers.activation].chain(delta, a)
-    gradient = np.tensordot(
-        layers.coefs[0],
-        np.broadcast_to(delta, (len(logits), *delta.shape[-2:])),
-        ([0, 2], [0, 1]),
-    ) / len(logits)
+    gradient = (layers.coefs[0] @ delta).mean(axis=0)
     if layers.linear is not None:
         gradient += layers.linear @ direction
-    gradient *= (inputs - inputs.mean(axis=0)).T
-    slots = sources[:, None] * len(inputs) + np.arange(len(inputs))
+    means = np.zeros(inputs.shape[1])
+    if not encoding.standardize:
+        means[: len(encoding.mean)] = np.nan_to_num(encoding.mean)
+    gradient *= (inputs - means).T
+    slots = encoding.sources[:, None] * len(inputs) + np.arange(len(inputs))
     effects = np.bincount(slots.ravel(), gradient.ravel(), n_columns * len(inputs))
     return np.abs(effects).reshape(n_columns, -1).mean(axis=1)

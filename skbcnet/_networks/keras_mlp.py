@@ -18,8 +18,8 @@ class BreastCancerMLP(BaseNetwork, public=True):
     """A multi-layer perceptron trained by Keras, in one loop compiled by XLA.
 
     The same model as :class:`ScratchNetClassifier`. The first fit of an architecture
-    compiles its loop, and later fits reuse it. Training uses a GPU where TensorFlow
-    sees one; prediction needs no TensorFlow.
+    compiles its loop, and later fits reuse it. Training uses a GPU where Keras's
+    backend, TensorFlow or JAX, sees one; prediction needs neither.
 
     {sections}
 

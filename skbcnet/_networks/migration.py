@@ -12,7 +12,7 @@ from skbcnet._networks.training.trainer import State
 from skbcnet._networks.training.validation import HoldOut
 from skbcnet._shared.description import Layers, Schema
 
-_IMAGINED_CELLS = 2**18
+_IMAGINED_CELLS = 2**13
 
 
 def from_format_1(state: dict[str, Any]) -> None:
@@ -44,13 +44,13 @@ def from_format_1(state: dict[str, Any]) -> None:
     model = Model(_encoder(state), network, [], np.zeros(shape.widths[-1]))
 
     # It kept no importances, so they are measured on imagined z-scores.
-    inputs = np.random.default_rng(0).normal(size=(4 + _IMAGINED_CELLS // n // 64, n))
+    inputs = np.random.default_rng(0).normal(size=(4 + _IMAGINED_CELLS // n, n))
     layers = Layers(coefs, intercepts, shape.activation, None)
     state |= {
         "_model_": model.to_plain(),
         "_schema_": Schema({}, {}, [])._asdict(),
         "_hold_out_": HoldOut()._asdict(),
-        "_effects_": mean_effects(layers, inputs, np.arange(n), n),
+        "_effects_": mean_effects(model.encoder.encoding, layers, inputs, n),
         "linear_coef_": None,
         "linear_share_": 0.0,
     }

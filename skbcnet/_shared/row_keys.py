@@ -1,17 +1,22 @@
 """A number for each row of a table, by which to sort the rows and find repeats."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from skbcnet._shared.chunks import chunks
+
+_NARROW = 100  # columns; NumPy reduces fewer many times as quickly one by one
 
 
 def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
     """Equal where the masked columns are, gaps too, in an order that ignores units."""
     parts = list(chunks(*Z.shape))
     low = high = Z[0].astype(float)
+    order: Any = "F" if Z.shape[1] < _NARROW else "K"
     for part in parts:
-        block = np.asfortranarray(Z[part])  # for a narrow table, many times as quick
+        block = np.asarray(Z[part], order=order)
         low = np.fmin(low, np.fmin.reduce(block))
         high = np.fmax(high, np.fmax.reduce(block))
     angles = 1 + np.arange(Z.shape[1])  # No two cosines stand in a simple ratio.

@@ -4,7 +4,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
+from sklearn.utils import check_array, compute_class_weight
 
 from skbcnet._shared.checks import check_number
 
@@ -41,12 +41,7 @@ def class_factors(
         raise ValueError(
             f"class_weight must be None, 'balanced' or a dict; got {class_weight!r}."
         )
-    labels = classes.tolist()
-    # A fold may lack a class, so a stray key is a mistake only beside a missing one.
-    stray = [key for key in class_weight if key not in labels]
-    if stray and any(label not in class_weight for label in labels):
-        raise ValueError(f"class_weight names {stray}, but the classes are {labels}.")
-    factors = [class_weight.get(label, 1) for label in labels]
+    factors = compute_class_weight(class_weight, classes=classes, y=classes).tolist()
     return np.array(
         [check_number("class_weight", f, Real, "[0, inf)") for f in factors]
     )

@@ -228,6 +228,13 @@ def test_a_table_of_few_distinct_rows_gets_all_its_steps():
     assert log_loss(y, net.fit(X, y).predict_proba(X)) < 0.1
 
 
+def test_early_stopping_on_few_distinct_rows_trains_on_each():
+    X = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (100, 1))
+    y = X[:, 0] ^ X[:, 1]
+    net = ScratchNetClassifier(alpha=0.1, early_stopping=True, warm_start=True)
+    assert net.set_params(random_state=0).fit(X, y).fit(X, y).score(X, y) == 1
+
+
 def test_overflow_never_becomes_a_label(wdbc):
     net = ScratchNetClassifier(**PLAIN, random_state=0).fit(*wdbc)
     with pytest.raises(ValueError, match="Row 1 of X is too large"):

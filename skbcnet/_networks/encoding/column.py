@@ -123,7 +123,7 @@ class Column:
         kinds = len({category_key(value) for value in self._values} - {None})
         rows = np.count_nonzero(self._rows >= 0)
         # Nearly a value a row; or, as patients come back, one for every few rows.
-        if kinds > max(10, 0.8 * rows) or kinds > max(50, rows / 8):
+        if kinds > max(10, 0.8 * rows) or kinds > max(50, rows / 5):
             raise ValueError(
                 f"Column {self._name!r} has {kinds:,} different values in {rows:,} "
                 "rows, like an identifier or free text. Drop it, and pass a patient's "

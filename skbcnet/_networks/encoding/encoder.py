@@ -137,7 +137,8 @@ class Encoder(NamedTuple):
         return typical
 
     def ranges(self) -> np.ndarray:
-        ranges, numbers = np.full((4, len(self.counts)), np.nan), self.encoding[1]
+        numbers = self.encoding.number_columns
+        ranges = np.full((4, len(self.counts)), np.nan)
         ranges[:, numbers] = np.delete(self.quantiles[numbers], 2, axis=1).T
         return ranges
 

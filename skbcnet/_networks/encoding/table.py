@@ -15,6 +15,7 @@ from skbcnet._shared.description import Schema
 MAX_SPARSE_CELLS = 2**30  # 4 GiB, once dense
 
 FLOATS = [np.float64, np.float32]
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 _FEW_ROWS = 8  # up to here, going cell by cell beats fetching each column from pandas
 
 
@@ -43,12 +44,12 @@ def as_table(X: Any) -> Any:
 def read_cells(table: Any, schema: Schema, names: Sequence[Any]) -> np.ndarray:
     """The cells of a table, read as the training table's were."""
     if len(table) <= _FEW_ROWS and schema.codes and isinstance(table, pd.DataFrame):
-        rows = table.to_numpy(object).tolist()
+        rows = [table.iloc[row].tolist() for row in range(len(table))]
         if (cells := _few_cells(rows, schema.codes)) is not None:
             return cells
     if not schema.codes and (cells := _plain_numbers(table)) is not None:
         return cells
-    cells = _empty_cells(table)
+    cells = np.empty(table.shape)
     for j, (values, _) in enumerate(_columns(table)):
         if j in schema.codes:
             cells[:, j] = Column(names[j], values).codes(schema.codes[j])
@@ -148,18 +149,15 @@ def _is_full_of_numbers(table: Any) -> bool:
     )
 
 
-def _empty_cells(table: Any) -> np.ndarray:
-    return np.empty(table.shape)
-
-
 def _few_cells(
     rows: list[list[Any]], codes: dict[int, dict[str, int]]
 ) -> np.ndarray | None:
     """None unless each cell is plainly what its column needs."""
     for row in rows:
         for j, cell in enumerate(row):
-            if j in codes and isinstance(cell, str | float | int):
+            is_number = isinstance(cell, _NUMBERS)
+            if j in codes and (is_number or isinstance(cell, str)):
                 row[j] = code_of(cell, codes[j])
-            elif not isinstance(cell, float | int):
+            elif not is_number:
                 return None
     return np.array(rows, float)

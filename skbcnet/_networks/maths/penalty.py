@@ -6,6 +6,8 @@ import numpy as np
 
 from skbcnet._networks.maths.architecture import Architecture
 
+_FLOOR = 0.1  # of the average use; it caps an idle input's penalty at 3.3 times
+
 
 class Penalty(NamedTuple):
     strength: float | np.ndarray  # for all members, or for each
@@ -29,5 +31,6 @@ def feature_factors(kernel: np.ndarray) -> np.ndarray:
     It is 1 for a feature in average use. Reweighting L2 by the inverse norm of a
     feature's weights descends a group lasso, smoothed here so that none is shut out.
     """
-    use = np.square(kernel, dtype=float).sum(axis=1, keepdims=True) + 1e-30
-    return np.sqrt(1.1 / (0.1 + use / use.mean(axis=2, keepdims=True)))
+    use = np.square(kernel, dtype=float).sum(axis=1, keepdims=True)
+    use += np.finfo(np.float32).tiny  # all-zero weights are in average use
+    return np.sqrt((1 + _FLOOR) / (_FLOOR + use / use.mean(axis=2, keepdims=True)))

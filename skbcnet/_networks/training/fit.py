@@ -86,13 +86,14 @@ class Fit:
 
     def _start_in(self, space: RowSpace, encoder: Encoder) -> Result:
         """Train on the rows' coordinates, and give the weights in the real inputs."""
-        rows = self.sample.rows
-        in_order = rows._replace(positions=np.arange(len(rows.labels)))
+        rows, width = self.sample.rows, len(encoder.encoding.sources)
+        n = len(rows.labels)
+        members = defaults.architecture(self.settings, n, width, self.n_classes).members
         inner = replace(
             self,
-            settings=replace(self.settings, standardize=False),
+            settings=replace(self.settings, standardize=False, n_estimators=members),
             schema=Schema({}, {}, []),
-            sample=Sample(space.coordinates, in_order),
+            sample=Sample(space.coordinates, rows._replace(positions=np.arange(n))),
         )
         blank = Encoder.blank(space.coordinates.shape[1], False, False)
         model, choice = inner._choose(inner._encoder(blank, frozen=False))

@@ -29,6 +29,10 @@ class Rows(NamedTuple):
     def class_totals(self, n_classes: int) -> np.ndarray:
         return np.bincount(self.labels, self.weights, n_classes)
 
+    def weighted_by_class(self, factors: np.ndarray) -> "Rows":
+        rows = self._replace(weights=self.weights * factors[self.labels])
+        return rows if factors.all() else rows.take(rows.weights > 0)
+
     def by_weight(self) -> np.ndarray:
         """The positions, each repeated about as often as its weight says."""
         if self.weights.min() == self.weights.max():

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from pandas.util import hash_array
 
 from skbcnet._networks.encoding.scaling import quantiles, sorted_columns
@@ -10,7 +11,7 @@ from skbcnet._networks.training.rows import Sample
 from skbcnet._shared.chunks import chunks, evenly
 from skbcnet._shared.patients import hold_out
 
-_REMEMBERED = 64  # trained rows; a hold-out of 15% misses them all one time in 30,000
+_REMEMBERED = 64  # trained rows; about ten of them would fall in a hold-out of 15%
 _SAMPLED = 1024  # columns, or rows, that stand for more
 # No other clinic shifts a third of the columns by this many times their central 80%,
 # or stretches them so many times; a missed scaler does.
@@ -19,12 +20,12 @@ _ENOUGH_ROWS = 20  # to judge a spread by
 
 
 class HoldOut(NamedTuple):
-    """Patients are held out by a hash of their rows, so that a warm start, even with
-    more rows, holds out the same ones."""
+    """Chooses by a hash of the rows, so that a warm start holds out the same ones."""
 
     salt: int = 0
     limits: np.ndarray | None = None  # for each class, the highest draw held out
-    trained: np.ndarray = np.empty(0, np.uint64)  # the hashes of some trained rows
+    # The last bits of some trained rows' hashes: too few to get a row back from.
+    trained: np.ndarray = np.empty(0, np.uint32)
 
     def drawn(self, sample: Sample, fraction: float, rng: np.random.Generator) -> Self:
         """Settle who is held out, unless an earlier fit has."""
@@ -44,7 +45,10 @@ class HoldOut(NamedTuple):
         strata, patients = sample.rows.strata()
         hashes, limits = _row_hashes(sample), np.asarray(self.limits)
         held = self._draws(hashes, patients) <= limits.take(strata, mode="clip")
-        if np.isin(hashes[held[patients]], self.trained).any():
+        # Equal rows that are still apart here are different patients.
+        unique = ~pd.Index(hashes).duplicated(keep=False)
+        marks = hashes[held[patients] & unique].astype(np.uint32)
+        if np.isin(marks, self.trained).sum() > 1:  # one may agree by chance
             raise ValueError(
                 "early_stopping would validate on rows that this network has already "
                 "been trained on. Pass X_val and y_val, or use early_stopping from "
@@ -56,13 +60,14 @@ class HoldOut(NamedTuple):
         rows = trained.rows.take(
             evenly(np.arange(len(trained.rows.labels)), _REMEMBERED)
         )
-        hashes = np.union1d(self.trained, _row_hashes(Sample(trained.X, rows)))
-        return self._replace(trained=hashes[:_REMEMBERED])
+        marks = _row_hashes(Sample(trained.X, rows)).astype(np.uint32)
+        return self._replace(trained=np.union1d(self.trained, marks)[:_REMEMBERED])
 
     def _draws(self, hashes: np.ndarray, patients: np.ndarray) -> np.ndarray:
         """A number in 0..1 for each patient."""
         sums = np.zeros(patients.max() + 1, np.uint64)
-        np.add.at(sums, patients, hashes)
+        repeat = pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)
+        np.add.at(sums, patients, hashes + repeat)
         return hash_array(sums + np.uint64(self.salt)) / 2.0**64
 
 
