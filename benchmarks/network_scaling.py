@@ -1,7 +1,7 @@
 """Memory, growth with the rows, unusual shapes and parallel searches.
 
-Name the parts to run: memory, shapes, parallel, many_fits, pixels, pixel_agreement.
-The last two need SKBCNET_MIAS to name mini-MIAS.
+Name the parts to run: memory, mixed_memory, shapes, wide, one_row, parallel, many_fits,
+pixels, pixel_agreement. one_row needs catboost, and the last two need SKBCNET_MIAS to name mini-MIAS.
 """
 
 import os
@@ -12,13 +12,15 @@ from threading import Event, Thread
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import psutil
-from common import seconds
+from common import seconds, side_by_side
 from keras_peers import keras_model
 from sklearn.base import clone
 from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 
@@ -59,10 +61,68 @@ def memory():
             )
 
 
+def mixed_table(rows):
+    """Twelve columns of numbers with gaps, and eight of text."""
+    rng = np.random.default_rng(0)
+    X, y = make_classification(rows, 20, n_informative=10, random_state=0)
+    X[:, :12][rng.random((rows, 12)) < 0.05] = np.nan
+    frame = pd.DataFrame(X).add_prefix("x")
+    for name in frame.columns[12:]:
+        frame[name] = pd.qcut(frame[name], 4, ["none", "mild", "moderate", "severe"])
+    return frame.astype(dict.fromkeys(frame.columns[12:], str)), y
+
+
+def mixed_memory():
+    X, y = mixed_table(1_000_000)
+    net = ScratchNetClassifier(random_state=0).fit(X[:1000], y[:1000])
+    time, added = time_and_added_memory(partial(net.fit, X, y))
+    size = X.memory_usage(deep=True).sum()
+    print(f"A million mixed rows: {time:.0f} s, adding {added / size:.2f}x the frame")
+
+
+def one_row():
+    from catboost import CatBoostClassifier
+
+    X, y = mixed_table(2000)
+    text = list(X.columns[12:])
+    peer = CatBoostClassifier(cat_features=text, verbose=0, allow_writing_files=False)
+    models = peer.fit(X, y), ScratchNetClassifier(random_state=0).fit(X, y)
+    for rows in (X[:1], X):
+        jobs = (partial(model.predict_proba, rows) for model in models)
+        theirs, ours = side_by_side(*jobs, 50)
+        print(
+            f"{len(rows)} mixed rows: {ours * 1e3:.2f} ms, {theirs / ours:.1f}x CatBoost"
+        )
+
+
+def wide():
+    for rows, columns in [(200, 2000), (250, 8000), (300, 20_000)]:
+        # As in gene expression: a few causes, each of which shows in many columns.
+        X, y = make_classification(
+            2 * rows,
+            columns,
+            n_informative=8,
+            n_redundant=columns // 50,
+            random_state=4,
+        )
+        X = scale(X) + np.random.default_rng(0).normal(0, 2, X.shape)
+        X, X_test, y, y_test = train_test_split(
+            scale(X), y, test_size=0.5, random_state=0
+        )
+        models = MLPClassifier(random_state=0), ScratchNetClassifier(random_state=0)
+        theirs, ours = side_by_side(*(partial(m.fit, X, y) for m in models), 3)
+        logistic = LogisticRegressionCV(scoring="neg_log_loss").fit(X, y)
+        losses = [
+            log_loss(y_test, m.predict_proba(X_test)) for m in (*models, logistic)
+        ]
+        print(
+            f"{rows} x {columns}: {ours:.2f} s, {theirs / ours:.1f}x MLPClassifier; "
+            f"log loss of MLP, ours, logistic: {np.round(losses, 3)}"
+        )
+
+
 def shapes():
     for rows, columns, classes in [
-        (200, 2000, 2),
-        (300, 20_000, 2),
         (2000, 200, 2),
         (10_000, 10, 2),
         (20_000, 16, 26),
@@ -144,8 +204,11 @@ def pixel_agreement():
         print(f"Rate {rate}, {epochs} epochs: probabilities within {gap.max():.1g}")
 
 
+PARTS = [memory, mixed_memory, shapes, wide, one_row, parallel, many_fits]
+PARTS += [pixels, pixel_agreement]
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in (memory, shapes, parallel, many_fits, pixels, pixel_agreement):
+    for part in PARTS:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

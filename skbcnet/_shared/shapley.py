@@ -7,7 +7,7 @@ typical value to the patient's, over the orders in which the columns can turn.
 import numpy as np
 
 EXACT_COLUMNS = 10  # up to here, all 2**columns mixtures cost no more than the sample
-_PAIRS = 16  # of orders; within about 1% of the exact values on clinical tables
+_PAIRS = 16  # of orders
 _MOST_TURNS = 2**15  # for one patient, so a very wide table gets fewer orders
 
 

@@ -63,9 +63,9 @@ class Encoder(NamedTuple):
         ]
         level_columns, level_codes = np.array(levels, int).reshape(-1, 2).T
         has_gaps = np.zeros(n_columns, bool)
-        for part in chunks(len(positions), n_columns):
-            if np.isnan((block := cells[positions[part]]).sum()):
-                has_gaps |= np.isnan(block).any(axis=0)
+        if np.isnan(cells.sum()):
+            for part in chunks(len(positions), n_columns):
+                has_gaps |= np.isnan(cells[positions[part]]).any(axis=0)
         has_gaps[old.gap_columns] = False
         gaps = np.flatnonzero(has_gaps)
 

@@ -40,7 +40,8 @@ def indicators(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
 def _numbers(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
     if len(encoding.number_columns) < cells.shape[1]:
         cells = cells[:, encoding.number_columns]
-    if isnan(cells.sum()):
+    flat = cells.ravel("K")
+    if isnan(flat @ flat):  # the quickest look for a gap
         cells = np.where(np.isnan(cells), encoding.mean, cells)
     if not encoding.standardize:
         return cells
