@@ -1,7 +1,8 @@
 """Memory, growth with the rows, unusual shapes and parallel searches.
 
 Name the parts to run: memory, mixed_memory, shapes, wide, one_row, parallel, many_fits,
-pixels, pixel_agreement. one_row needs catboost, and the last two need SKBCNET_MIAS to name mini-MIAS.
+pixels, pixel_agreement. one_row needs catboost, and the last two need SKBCNET_MIAS to
+name mini-MIAS.
 """
 
 import os
