@@ -57,8 +57,9 @@ def _links_by_label(Z: NDArray, positive: NDArray) -> list[list[NDArray]]:
     others = search.kneighbors(points[probes], return_distance=False)[:, 1:]
     differs = labels[others] != labels[probes, None]
     nearest, next_few = differs[:, 0], differs[:, _NEXT_FEW].mean(axis=1)
-    gap = next_few - nearest
-    is_sure = gap.mean() > _STANDARD_ERRORS * gap.std() / np.sqrt(len(gap))
+    # As if the nearest were one of the next few; twice, as most pairs are mutual.
+    error = np.sqrt(2 * np.mean(next_few * (1 - next_few)) / len(probes))
+    is_sure = np.mean(next_few - nearest) > _STANDARD_ERRORS * error
     if not (is_sure and next_few.mean() > _RATIO * nearest.mean()):
         return []
 

@@ -87,6 +87,13 @@ def test_labels_that_follow_the_columns_join_nobody():
         assert_array_equal(labelled_look_alikes(Z, positive), np.arange(1400))
 
 
+def test_well_separated_classes_join_nobody():
+    for rng in np.random.default_rng(0).spawn(30):
+        Z, positive = rng.normal(size=(455, 10)), rng.random(455) < 0.37
+        Z[:, 0] += 4.5 * positive
+        assert labelled_look_alikes(Z, positive).max() > 440
+
+
 def test_an_oversampled_class_is_seen_among_many_ordinary_rows():
     Z, patients = visits(2000, [4] * 100 + [1] * 1900, 12, 0.25)
     positive = patients < 100
