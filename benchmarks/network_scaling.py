@@ -91,9 +91,7 @@ def one_row():
     for rows in (X[:1], X):
         jobs = (partial(model.predict_proba, rows) for model in models)
         theirs, ours = side_by_side(*jobs, 50)
-        print(
-            f"{len(rows)} mixed rows: {ours * 1e3:.2f} ms, {theirs / ours:.1f}x CatBoost"
-        )
+        print(f"{len(rows)} rows: {ours * 1e3:.2f} ms, {theirs / ours:.1f}x CatBoost")
 
 
 def wide():
