@@ -18,7 +18,7 @@ jobs:
           - { python: "3.11", environments: "py311-oldest" }
           - { python: "3.12", environments: "py312" }
           - { python: "3.13", environments: "py313" }
-          - { python: "3.12", environments: "jax" }
+          - { python: "3.12", environments: "jax,page" }
           - { python: "3.11", environments: "lint,types,docs,install,platforms" }
     steps:
       - uses: actions/checkout@v7

@@ -30,17 +30,32 @@ def test_every_format_opens_whole(path):
         X = pd.DataFrame(X, columns=model.feature_names_in_)
     if method == "predict":
         assert_array_equal(model.predict(X), expected)
-    else:
-        assert_allclose(getattr(model, method)(X), expected, rtol=1e-5)
+    else:  # OpenCV's releases interpolate differently
+        slack = 0.02 if path.stem == "LesionDetector" else 0
+        assert_allclose(getattr(model, method)(X), expected, rtol=1e-5, atol=slack)
     if hasattr(model, "partial_fit"):
         epochs = model.n_iter_
+        assert model.feature_importances_.sum() == pytest.approx(1)
+        assert np.isfinite(model.explain(X[:2]).to_numpy()).all()
         assert model.partial_fit(X, model.predict(X)).n_iter_ == epochs + 1
     if path.stem != "SciKerasClassifier":  # whose function runs on one Python only
-        y = np.resize(["B", "M"], 60)
-        options = {"groups": np.arange(60)} if hasattr(model, "threshold_") else {}
-        X = pd.concat([X] * 3) if X.ndim == 2 else X
-        refitted = clone(model).fit(X, y, **options)
+        refitted = refit(clone(model), X)
         assert vars(refitted).keys() == vars(model).keys(), "this needs a new format"
+
+
+def refit(model, X):
+    if isinstance(model, skbcnet.LesionDetector):
+        films = datasets.make_mammograms(5, size=64, random_state=0)
+        return model.fit(films.images, films.regions)
+    if X.ndim > 2:
+        return model.fit(X)
+    y = np.resize(["B", "M"], 60)
+    return model.fit(pd.concat([X] * 3), y, groups=np.arange(60))
+
+
+def test_each_estimator_is_stored_in_the_current_format():
+    stored = (STORED / f"format-{FORMAT_VERSION}").glob("*.joblib")
+    assert sorted(path.stem for path in stored) == sorted(ESTIMATORS)
 
 
 @pytest.fixture(params=[ScratchNetClassifier, BreastCancerMLP, PGMImageVectorizer])
