@@ -56,6 +56,7 @@ FORMS = {
     "case and spaces": lambda X: X.assign(
         grade=X.grade.mask(X.index % 3 == 0, " " + X.grade.str.lower() + "\t")
     ),
+    "bytes": lambda X: X.assign(site=X.site.str.encode("utf-8")),
     "polars": lambda X: pl.read_csv(as_csv(X)),
     "polars categories": lambda X: pl.read_csv(as_csv(X)).cast(
         {"site": pl.Categorical}

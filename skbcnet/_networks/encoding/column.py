@@ -33,7 +33,11 @@ class Column:
             self._rows, distinct = pd.factorize(values)
         except TypeError as error:
             raise self._no_cell(str(error)) from None
-        self._values = list(distinct)
+        # SAS and ARFF files give their text as bytes.
+        self._values = [
+            value.decode(errors="replace") if isinstance(value, bytes) else value
+            for value in distinct
+        ]
         for value in self._values:
             if isinstance(value, date | time | timedelta | pd.Period | np.datetime64):
                 raise self._dates(value)
@@ -106,13 +110,15 @@ class Column:
             for index, value in enumerate(self._values[: 2 * MAX_CATEGORIES])
             if isinstance(value, str)
         }
+        if not texts:  # numbers that were made categories on purpose
+            return
         dates = [index for index, text in texts.items() if _DATE.fullmatch(text)]
         if 2 * len(dates) > len(texts):
             raise self._dates(self._values[dates[0]])
 
         measured = sum(bool(_MEASUREMENT.fullmatch(text)) for text in texts.values())
-        if texts:  # a spreadsheet gives numbers beside its text
-            measured += sum(isinstance(value, Number) for value in self._values)
+        # A spreadsheet gives numbers beside its text.
+        measured += sum(isinstance(value, Number) for value in self._values)
         if measured > max(_MANY_NUMBERS, len(texts) / 2):
             odd = (i for i, value in enumerate(self._values) if number(value) is None)
             raise ValueError(
