@@ -110,7 +110,7 @@ def measure(y, risks):
 def cross_validate(table, X, y, patients):
     """Each fold's scores, and the network's calibration slope for each repeat."""
     rows, slopes, tidy = [], [], tidied(X)
-    for seed in SEEDS:
+    for seed in SEEDS[:1] if table in OUTSIDE_THE_MEANS else SEEDS:
         pooled = np.empty((len(y), y.max() + 1))
         for train, test in folds(X, y, patients, seed):
             pooled[test] = own_fit(X, y, patients, train).predict_proba(X.iloc[test])
