@@ -1,4 +1,4 @@
-"""Which class a page or a figure speaks of."""
+"""Which class an export speaks of, and from what score it gives it."""
 
 from typing import Any
 
@@ -19,3 +19,8 @@ def shown_class(classes: np.ndarray, pos_label: Any) -> int | None:
         if pos_label is not None:
             raise
         return 1 if len(classes) == 2 else None
+
+
+def lowered(threshold: float, log_odds: float) -> float:
+    """A threshold is a positive patient's own score, which rounding must not lose."""
+    return threshold * (1 - log_odds * (1 - threshold))

@@ -226,3 +226,31 @@ def test_values_too_fine_for_float32_are_refused_and_right_in_float64(
 def test_large_values_that_float32_holds_exactly_lose_nothing(wdbc, steps):
     X, y = (wdbc[0][:, :3] * 5).round() + 1e6, wdbc[1]
     assert_exports(make_pipeline(*steps, ScratchNetClassifier(**QUICK)).fit(X, y), X)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"target_opset": 15}, {"target_opset": 21, "options": {"zipmap": False}}],
+)
+def test_skl2onnx_takes_our_estimators_by_itself(wdbc, options):
+    import skl2onnx
+
+    X, y = wdbc
+    net = ScratchNetClassifier(**QUICK)
+    for model in (
+        net,
+        make_pipeline(StandardScaler(), net),
+        SensitivityThresholdClassifier(make_pipeline(PCA(5), net), random_state=0),
+    ):
+        model.fit(X, y)
+        exported = skl2onnx.to_onnx(model, X[:1].astype(np.float32), **options)
+        assert_same(exported, model, X)
+
+
+def test_skl2onnx_takes_a_frame_with_text():
+    import skl2onnx
+
+    X, y = patients()
+    X = X[["age", "type", "nodes"]].fillna("")
+    net = ScratchNetClassifier(**QUICK).fit(X, y)
+    assert_same(skl2onnx.to_onnx(net, X[:1], target_opset=21), net, X)

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from skbcnet._export.classes import lowered
 from skbcnet._export.onnx.graph import Graph
 from skbcnet._export.onnx.table import cells
 from skbcnet._export.preparation.model import Model
 from skbcnet._export.preparation.ranges import check_float32_suffices
 from skbcnet._shared.description import CLIP, Z_LIMIT, Encoding, Layers
 
-# The threshold is a positive patient's own score, which float32 input must not lose.
-_LOG_ODDS_SLACK, _SCORE_SLACK = 5e-5, 2e-7
+_FLOAT32_REACH = 5e-5  # how far rounding the input may move the log-odds
 
 
 def labels(model: Model) -> np.ndarray:
@@ -86,7 +86,7 @@ def _decision(add: Graph, model: Model, probabilities: str, dtype: Any) -> str:
         return add("ArgMax", probabilities, axis=1, keepdims=0)
     value, pos_label = model.threshold
     if dtype == np.float32:
-        value *= 1 - _LOG_ODDS_SLACK * (1 - value) - _SCORE_SLACK
+        value = lowered(value, _FLOAT32_REACH)
     positive = model.network.classes.tolist().index(pos_label)
     is_negative = add("Less", add.columns(probabilities, positive), value)
     return add.cast(add("Not", is_negative) if positive else is_negative, np.int64)

@@ -76,7 +76,6 @@ def convert(scope: Any, operator: Any, container: Any) -> None:
             list(node.input),
             list(node.output),
             op_domain=node.domain,
-            op_version=add.opsets[node.domain],
             name=node.name,
             **{a.name: helper.get_attribute_value(a) for a in node.attribute},
         )

@@ -21,7 +21,9 @@ from skbcnet._export.preparation.steps import refusal
 from skbcnet._shared.nesting import own_pos_label
 
 # Each after those that it imports.
-_MODULES = "data text cells network explain patient chart form sheet batch main"
+_MODULES = (
+    "data text cells network explain patient chart controls form sheet batch main"
+)
 
 
 def to_html(
@@ -85,11 +87,14 @@ def to_html(
     positive = _positive(model, described, pos_label, report)
     classes = _class_names(described, class_labels or {})
     fields = form_fields(described, labels or {}, units or {})
-    assets = {"style": _read("page.css"), "parser": _parser(), "script": _script()}
+    assets = {
+        "style": re.sub(r"\n\s*", "\n", _read("page.css")),
+        "parser": _parser(),
+        "script": _script(),
+    }
     templates = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.policies["json.dumps_kwargs"] = {"separators": ",:", "allow_nan": False}
     page = templates.from_string(_read("page.html")).render(
         title=title,
         description=description,
@@ -150,7 +155,9 @@ def _parser() -> str:
 def _script() -> str:
     """Join the modules into one, since a page opened from disk can import nothing."""
     source = "".join(_read(f"{module}.js") for module in _MODULES.split())
-    return re.sub(r"^(import [^;]+;\n|export | +)", "", source, flags=re.MULTILINE)
+    return re.sub(
+        r"^(import [^;]+;\n|export | *//.*\n| +)", "", source, flags=re.MULTILINE
+    )
 
 
 def _hash(text: str) -> str:

@@ -42,6 +42,7 @@ def form_fields(
                 for column in own.values()
             ),
             "hint": "",
+            "isUnchecked": False,
             "limits": np.full(4, np.nan),
             "typical": _typical_choice(model, field, own) if is_choice else "",
         }
@@ -98,6 +99,7 @@ def _number_facts(quantiles: np.ndarray) -> dict[str, Any]:
     hint = f"Usually {low_text} to {high_text}" if low < high else f"Usually {low_text}"
     return {
         "hint": "" if np.isnan(low + high) else hint,
+        "isUnchecked": bool(np.isnan(floor) and np.isnan(ceiling)),
         "limits": np.array([floor, *np.round(seen, decimals), ceiling]),
         "typical": "" if np.isnan(median) else _text(round(median, decimals + 3)),
     }

@@ -1,12 +1,14 @@
 """The model as the page's script reads it: JSON, with its arrays packed apart."""
 
+import json
 import zlib
-from base64 import b64encode
+from base64 import a85encode
 from typing import Any
 
 import numpy as np
 
-from skbcnet._export.page.weights import compact
+from skbcnet._export.classes import lowered
+from skbcnet._export.page.weights import LOGIT_REACH, compact
 from skbcnet._export.preparation.columns import Curve
 from skbcnet._export.preparation.model import Model
 from skbcnet._shared import cells
@@ -32,7 +34,7 @@ def payload(
     plain = {
         "classes": classes,
         "positive": positive,
-        "threshold": model.threshold and model.threshold.value,
+        "threshold": model.threshold and lowered(model.threshold.value, LOGIT_REACH),
         "fields": [field | _reading(model, field["source"]) for field in fields],
         "columns": columns,
         "words": {
@@ -48,7 +50,13 @@ def payload(
         "orders": None if n_columns <= EXACT_COLUMNS else sampled_orders(n_columns),
     }
     arrays: list[np.ndarray] = []
-    return {"model": _set_aside(plain, arrays), "arrays": _packed(arrays)}
+    text = json.dumps(_set_aside(plain, arrays), allow_nan=False)
+    # All first bytes, then all second ones and so on, which compresses far better.
+    planes = np.concatenate(arrays).astype("<f8").view(np.uint8).reshape(-1, 8).T
+    return {
+        "model": _packed(text.encode()),
+        "arrays": _packed(planes.tobytes(), zlib.Z_RLE),
+    }
 
 
 def _reading(model: Model, source: int) -> dict[str, Any]:
@@ -72,9 +80,8 @@ def _set_aside(value: Any, arrays: list[np.ndarray]) -> Any:
     return value
 
 
-def _packed(arrays: list[np.ndarray]) -> str:
-    """All first bytes, then all second ones and so on, which compresses far better."""
-    values = np.concatenate(arrays).astype("<f8")
-    planes = values.view(np.uint8).reshape(-1, 8).T
-    packer = zlib.compressobj(9, strategy=zlib.Z_RLE)
-    return b64encode(packer.compress(planes.tobytes()) + packer.flush()).decode()
+def _packed(data: bytes, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
+    packer = zlib.compressobj(9, strategy=strategy)
+    packed = packer.compress(data) + packer.flush()
+    # Ascii85 is shorter than Base64. Without "<", nothing in it can end its element.
+    return a85encode(packed).decode().replace("<", "~")

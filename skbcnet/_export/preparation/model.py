@@ -68,7 +68,8 @@ def describe(fitted: Any) -> Model:
     steps = [step for step in steps if not hasattr(step[1], "fit_resample")]
     first_name, first = [*steps, (name, last)][0]
     if not hasattr(first, "n_features_in_"):
-        raise refusal(first_name, first, "its input is not a table")
+        reason = "its input is not a table. Export the steps after it, as model[1:]"
+        raise refusal(first_name, first, reason)
 
     network, n_inputs = last._describe(), first.n_features_in_
     tracer = Tracer(n_inputs)

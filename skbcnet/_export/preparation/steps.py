@@ -88,12 +88,21 @@ class Tracer:
                 yield column.then(weight)
 
     def _stage(self, name: str, step: Any, columns: list[Column]) -> list[Column]:
-        if not hasattr(step, "get_feature_names_out"):
-            raise refusal(name, step, "it does not say which columns it gives")
         start = self._n_sources
-        self._n_sources += len(step.get_feature_names_out())
+        self._n_sources += _output_count(name, step, len(columns))
         self.stages.append(Stage(name, step, columns, range(start, self._n_sources)))
         return [Curve(source) for source in self.stages[-1].outputs]
+
+
+def _output_count(name: str, step: Any, n_columns: int) -> int:
+    if hasattr(step, "get_feature_names_out"):
+        return len(step.get_feature_names_out())
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of feature names
+            return step.transform(np.ones((1, n_columns))).shape[1]
+    except Exception as error:
+        reason = "it takes no plain numbers. Apply it beforehand, outside the Pipeline"
+        raise refusal(name, step, reason) from error
 
 
 def _branches(step: Any, n_columns: int) -> Iterator[tuple[str, Any, np.ndarray]]:

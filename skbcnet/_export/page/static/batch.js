@@ -36,9 +36,9 @@ function scoreRow(row, { places, marks, width, needed }) {
   const readings = places.map((j, index) => readFileCell(index, row[j], marks[index]));
   const result = assess(readings);
   const notes = [];
-  for (const [index, { flag: found }] of readings.entries()) {
+  readings.forEach(({ flag: found }, index) => {
     if (found) notes.push(`${model.fields[index].name}: ${found.message}`);
-  }
+  });
   const isEmpty = readings.every((reading) => reading.isGap);
   if (isEmpty) notes.push("Every field is blank.");
   const isDoubtful = isEmpty || readings.some((reading) => reading.flag?.level === "warning");

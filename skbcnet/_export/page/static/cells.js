@@ -4,6 +4,7 @@ import { model } from "./data.js";
 const NO_CATEGORY = new Set(model.words.noCategory);
 const NO_NUMBER = new Set(model.words.noNumber);
 const TRUTHS = new Map(model.words.truths);
+const PLAIN = /^-?\d+(\.\d+)?$/; // most cells, which need no tidying
 const NUMBER = /^[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/;
 const THOUSANDS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
 
@@ -19,6 +20,7 @@ export function categoryKey(cell) {
 
 // The number, with a decimal point or comma; NaN for a gap; else null.
 export function number(cell) {
+  if (PLAIN.test(cell)) return Number(cell);
   const text = cell.trim().toLowerCase().replace("−", "-");
   if (NUMBER.test(text)) return Number(text.replace(",", "."));
   return NO_NUMBER.has(text) ? Number.NaN : (TRUTHS.get(text) ?? null);

@@ -43,13 +43,17 @@ export function contributions(cells, target) {
   const typical = encode(model.typical);
   const change = encode(cells).map((input, i) => input - typical[i]);
   const effects = model.columns.map((_, column) =>
-    firstSums(change.map((value, i) => (model.encoding.sources[i] === column ? value : 0))),
+    firstSums(change.map((value, i) => (model.encoding.sources[i] === column ? value : 0))).slice(),
   );
   const logOdds = (sums) => {
     const logs = logProbabilities(sums);
     return logs[target] - logSumExp(logs.filter((_, k) => k !== target));
   };
-  const shares = (model.orders ? sampledShares : exactShares)(firstSums(typical), effects, logOdds);
+  const shares = (model.orders ? sampledShares : exactShares)(
+    firstSums(typical).slice(),
+    effects,
+    logOdds,
+  );
   const byField = model.fields.map(() => 0);
   for (const [j, { field }] of model.columns.entries()) byField[field] += shares[j];
   return byField;

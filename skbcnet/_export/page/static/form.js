@@ -1,16 +1,14 @@
 // The form for one patient, and her result.
 import { decimalMark, mayMarkThousands } from "./cells.js";
 import { drawClasses, drawContributions } from "./chart.js";
+import { controls } from "./controls.js";
 import { model } from "./data.js";
 import { assess, flag, readCell, readChoice } from "./patient.js";
 import { byId, counted, element, percent, say } from "./text.js";
 
-const controls = model.fields.map((_, index) => byId(`field-${index}`));
-
 function readControl(control, index, usesComma) {
   const field = model.fields[index];
   if (field.isChoice) {
-    // The options are: blank, each choice, and "none of these".
     const [option, gap] = [control.selectedIndex, field.choices.length];
     return readChoice(field, option === 0 ? gap : option > gap ? gap + 1 : option - 1);
   }

@@ -37,56 +37,71 @@ export function encode(cells) {
   return inputs;
 }
 
-// Two rows at a time, so that neither sum waits for its own last addition.
-function times(weights, inputs, sums) {
+// A function from a layer's inputs to its sums, for a matrix as weights.py packed it.
+function layer({ codes, steps, live, units }) {
+  const n = codes.length / live.length;
+  const weights = codes.map((stored, i) => {
+    const code = stored - 2 ** 52;
+    return (code % 2 ? -(code + 1) / 2 : code / 2) * steps[Math.floor(i / n)];
+  });
+  const places = Int32Array.from(live);
+  const sums = new Float64Array(units);
+  return (inputs) => times(weights, places, inputs, sums.fill(0));
+}
+
+// Four units at a time, so that no sum waits for its own last addition.
+function times(weights, places, inputs, sums) {
   const n = inputs.length;
-  for (let unit = 0; unit < sums.length; unit += 2) {
-    const next = Math.min(unit + 1, sums.length - 1);
-    let sum = 0;
-    let nextSum = 0;
-    for (let i = 0, j = unit * n, k = next * n; i < n; i++, j++, k++) {
-      sum += weights[j] * inputs[i];
-      nextSum += weights[k] * inputs[i];
+  let unit = 0;
+  for (; unit + 4 <= places.length; unit += 4) {
+    let a = 0;
+    let b = 0;
+    let c = 0;
+    let d = 0;
+    for (let i = 0, j = unit * n; i < n; i++, j++) {
+      const input = inputs[i];
+      a += weights[j] * input;
+      b += weights[j + n] * input;
+      c += weights[j + 2 * n] * input;
+      d += weights[j + 3 * n] * input;
     }
-    sums[unit] = sum;
-    sums[next] = nextSum;
+    sums[places[unit]] = a;
+    sums[places[unit + 1]] = b;
+    sums[places[unit + 2]] = c;
+    sums[places[unit + 3]] = d;
+  }
+  for (; unit < places.length; unit++) {
+    let sum = 0;
+    for (let i = 0, j = unit * n; i < n; i++, j++) sum += weights[j] * inputs[i];
+    sums[places[unit]] = sum;
   }
   return sums;
 }
 
-const { first, steps, liveUnits, width } = model.network;
-const firstWeights = first.map((stored, i) => {
-  const code = stored - 2 ** 52; // as weights.py packed it
-  const count = code % 2 ? -(code + 1) / 2 : code / 2;
-  return count * steps[Math.floor(i / model.encoding.sources.length)];
-});
-const liveSums = new Float64Array(liveUnits.length);
+// The sums of each member's first layer, then the linear path's. The next call overwrites them.
+export const firstSums = layer(model.network.first);
 
-// The sums of each member's first layer, and after them those of the linear path.
-export function firstSums(inputs) {
-  const sums = new Float64Array(width);
-  times(firstWeights, inputs, liveSums);
-  for (let i = 0; i < liveSums.length; i++) sums[liveUnits[i]] = liveSums[i];
-  return sums;
-}
+const MEMBERS = model.network.members.map(({ weights, biases }) => ({
+  layers: weights.map(layer),
+  biases,
+  scratch: biases[0].slice(),
+}));
 
 export function logSumExp(values) {
   const top = Math.max(...values);
   return top + Math.log(values.reduce((sum, value) => sum + Math.exp(value - top), 0));
 }
 
-const scratch = model.network.members.map(({ biases }) => biases.map((bias) => bias.slice()));
-
 export function logProbabilities(sums) {
   const activate = ACTIVATIONS[model.network.activation];
   let start = 0;
-  const members = model.network.members.map(({ weights, biases }, member) => {
-    let z = scratch[member][0];
+  const members = MEMBERS.map(({ layers, biases, scratch }) => {
+    let z = scratch;
     for (let i = 0; i < z.length; i++) z[i] = sums[start + i] + biases[0][i];
     start += z.length;
     for (let depth = 1; depth < biases.length; depth++) {
       for (let i = 0; i < z.length; i++) z[i] = activate(z[i]);
-      z = times(weights[depth - 1], z, scratch[member][depth]);
+      z = layers[depth - 1](z);
       for (let i = 0; i < z.length; i++) z[i] += biases[depth][i];
     }
     const logits = z.length === 1 ? [0] : [];

@@ -42,8 +42,9 @@ export function readCell(index, cell) {
 }
 
 function rangeFlag(index, value) {
-  const [floor, least, most, ceiling] = model.fields[index].limits;
-  if (!(value < least || value > most)) return undefined;
+  const { limits } = model.fields[index];
+  if (!(value < limits[1] || value > limits[2])) return undefined;
+  const [floor, least, most, ceiling] = limits;
   if (model.columns.some(({ field, curve }) => field === index && curve?.[5] === value)) {
     return undefined; // the value that stands for missing
   }
@@ -56,7 +57,7 @@ function rangeFlag(index, value) {
 function cellOf({ field, curve, table }, readings) {
   const { value, place } = readings[field];
   if (table) return table[place];
-  const [slope, shift, low, high, gap, marker] = curve;
+  const { 0: slope, 1: shift, 2: low, 3: high, 4: gap, 5: marker } = curve; // with no iterator
   return Number.isNaN(value) || value === marker ? gap : clamp(slope * value + shift, low, high);
 }
 

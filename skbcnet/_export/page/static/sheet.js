@@ -10,16 +10,22 @@ const FORMULA = /^(?![-+]?[\d.,]*(e[-+]?\d+)?$)(\s*[-+=@]|[\t\r])/i;
 
 const loosely = (name) => folded(name).replace(/[_.]/g, "");
 
+const LOOSE_NAMES = model.fields.map(({ name, label }) => [name, label].map(loosely));
+
+function finder(cells) {
+  const places = new Map(cells.map((cell) => [cell, []]));
+  for (const [j, cell] of cells.entries()) places.get(cell).push(j);
+  return (cell) => places.get(cell) ?? [];
+}
+
 // For each field, the cells of a row that name it most nearly.
 function matches(row) {
-  const keys = row.map(loosely);
-  const where = (cells, wanted) => [...cells.keys()].filter((j) => cells[j] === wanted);
-  const exact = model.fields.map(({ name }) => where(row, name));
+  const exact = model.fields.map(({ name }) => name).map(finder(row));
   const taken = new Set(exact.flat());
-  return model.fields.map(({ name, label }, index) => {
-    const near = [name, label].map((n) => where(keys, loosely(n)).filter((j) => !taken.has(j)));
-    return [exact[index], ...near].find((found) => found.length) ?? [];
-  });
+  const near = finder(row.map((cell, j) => (taken.has(j) ? null : loosely(cell))));
+  return LOOSE_NAMES.map(
+    (names, index) => [exact[index], ...names.map(near)].find((found) => found.length) ?? [],
+  );
 }
 
 function findHeader(text) {
@@ -30,6 +36,7 @@ function findHeader(text) {
       const found = matches(row);
       const count = found.filter((places) => places.length).length;
       if (count > best.count) best = { count, found, header, delimiter };
+      if (count === model.fields.length) return best;
     }
   }
   return best;
