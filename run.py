@@ -1,6 +1,6 @@
 """Set up a virtual environment, then run the demonstration or the tests.
 
-python run.py demo    train, tune, score, store and reload both networks
+python run.py demo    train and score both networks; leave a page that predicts
 python run.py test    every check; further arguments go to tox, such as `-e py312`
 """
 

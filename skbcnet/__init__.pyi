@@ -2,6 +2,7 @@ from . import datasets as datasets
 from . import evaluation as evaluation
 from . import plotting as plotting
 from . import recipes as recipes
+from ._export import to_html as to_html
 from ._export import to_onnx as to_onnx
 from ._images import LesionDetector as LesionDetector
 from ._images import PGMImageVectorizer as PGMImageVectorizer

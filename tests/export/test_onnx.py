@@ -82,7 +82,7 @@ def test_a_network_with_any_labels(network, labels):
 def test_a_searched_pipeline_with_several_classes(params):
     X, y = load_wine(return_X_y=True)
     X[::7, 2] = np.nan
-    net = ScratchNetClassifier(random_state=0, **params)
+    net = ScratchNetClassifier(**QUICK | params)
     pipeline = make_pipeline(
         SimpleImputer(), "passthrough", StandardScaler(), PCA(5), net
     )

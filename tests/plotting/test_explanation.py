@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from skbcnet import ScratchNetClassifier, SensitivityThresholdClassifier
-from skbcnet.plotting._explanation import ExplanationDisplay
+from skbcnet.plotting import ExplanationDisplay
 
 
 @pytest.fixture(autouse=True)
