@@ -24,7 +24,9 @@ def pick(items, rows):
 
 def trained(films, rows):
     detector = LesionDetector(n_jobs=-1, random_state=0)
-    return detector.fit(films.paths[rows], pick(films.regions, rows), films.patients[rows])
+    return detector.fit(
+        films.paths[rows], pick(films.regions, rows), films.patients[rows]
+    )
 
 
 def show_auc(title, truth, chances, patients):
@@ -38,7 +40,9 @@ def show_calibration(regions, marks):
         for i, film in marks.groupby("film")
     ]
     marks = marks.sort_values("film", kind="stable").assign(hit=np.concatenate(is_hit))
-    bins = marks.groupby(pd.cut(marks.probability, [0, 0.05, 0.2, 0.5, 0.8, 1]), observed=True)
+    bins = marks.groupby(
+        pd.cut(marks.probability, [0, 0.05, 0.2, 0.5, 0.8, 1]), observed=True
+    )
     table = bins[["probability", "hit"]].mean().assign(marks=bins.size())
     show("Marks by probability, and the share that hit", table)
 
@@ -68,7 +72,10 @@ def cross_validate_mias(mias, n_repeats):
         reports.append(froc_report(mias.regions, marks, groups=mias.patients))
         aucs.append(diagnostic_report(abnormal, chances, groups=mias.patients))
     show("mini-MIAS, five folds: mean of the repeats", sum(reports) / n_repeats)
-    print("Each repeat at one false mark:", [round(r.estimate[1.0], 3) for r in reports])
+    print(
+        "Each repeat at one false mark:",
+        np.round([r.estimate[1.0] for r in reports], 3),
+    )
     show("Abnormal film", (sum(aucs) / n_repeats).loc[["roc_auc"]])
     show_by_kind(mias, all_marks[0], reports[0].threshold[1.0])
     show_calibration(mias.regions, all_marks[0])
@@ -113,7 +120,9 @@ def score_malignancy(cbis):
     held, net = was_held_out(patients), ScratchNetClassifier(random_state=0)
     net.fit(X[~held], y[~held], groups=patients[~held])
     chances = net.predict_proba(X[held])[:, 1]
-    show_auc(f"Malignant: {held.sum()} held-out masses", y[held], chances, patients[held])
+    show_auc(
+        f"Malignant: {held.sum()} held-out masses", y[held], chances, patients[held]
+    )
     report = cross_val_report(net, X, y, groups=patients, n_refits=10)
     show("Malignant: five folds of all patients", report.loc[["roc_auc"]])
 

@@ -5,6 +5,7 @@ python benchmarks/lesion_speed.py [--mias FOLDER] [--dicom FILE ...] [--cbis FOL
 
 import argparse
 import resource
+import time
 import tracemalloc
 from functools import partial
 
@@ -29,14 +30,18 @@ def beside_resnet(paths):
         theirs, ours = side_by_side(resnet, detect, 3)
         rows[f"{len(films)} film(s), n_jobs={n_jobs}"] = theirs, ours / len(films)
     for name, (theirs, ours) in rows.items():
-        print(f"{name}: ResNet-50 {theirs:.2f} s, detect {ours:.3f} s, {theirs / ours:.0f}x")
+        print(
+            f"{name}: ResNet-50 {theirs:.2f} s, detect {ours:.3f} s, {theirs / ours:.0f}x"
+        )
 
 
 def memory(paths):
     for n_films in (4, 40):
         tracemalloc.start()
         LesionDetector.pretrained().detect(n_films * [paths[0]])
-        print(f"{n_films} films: peak {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+        print(
+            f"{n_films} films: peak {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB"
+        )
         tracemalloc.stop()
 
 
@@ -51,9 +56,11 @@ def beside_decoding(path):
 def training(folder):
     films = load_films(folder, labels="films.csv", lesions="lesions.csv")
     detector = LesionDetector(n_jobs=2, random_state=0)
-    taken = seconds(detector.fit, films.paths, films.regions, films.patients)
+    start = time.process_time()
+    detector.fit(films.paths, films.regions, films.patients)
+    taken = time.process_time() - start  # of both threads together
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts kB
-    print(f"Training on {len(films.paths)} films: {taken:.0f} s, at most {peak:.2f} GB")
+    print(f"Training on {len(films.paths)} films: {taken:.0f} CPU s, {peak:.2f} GB")
 
 
 if __name__ == "__main__":
