@@ -15,7 +15,9 @@ USUAL_INPUTS = 100  # the rates and penalties suit this many, and adapt to more
 _WIDTH = 32
 _DEEP_ROWS, _WIDE_ROWS = 1000, 8000  # that support a second layer, and a double width
 _MOST_MEMBERS = 6
-_HIDDEN_UNITS = 384  # of all members together; averaging helps narrow networks most
+# The hidden units and first-layer weights of all members together. Averaging helps
+# narrow networks most, and less where the network is one path among three.
+_PLAIN_BUDGET, _MIXED_BUDGET = (384, CHEAP_WEIGHTS), (192, 60_000)
 _BATCH, _LARGE_BATCH, _LARGE_ROWS = 128, 512, 50_000
 _LINEAR_BATCH = 512
 _EPOCHS, _FEWEST_EPOCHS = 50, 4
@@ -39,8 +41,8 @@ def architecture(
     if members == "auto" and not hidden:
         members = 1  # linear members would all be the same
     elif members == "auto":
-        affordable = CHEAP_WEIGHTS // (max(inputs, 1) * hidden[0])
-        units = _HIDDEN_UNITS if settings.is_plain else _HIDDEN_UNITS // 2
+        units, weights = _PLAIN_BUDGET if settings.is_plain else _MIXED_BUDGET
+        affordable = weights // (max(inputs, 1) * hidden[0])
         members = max(1, min(_MOST_MEMBERS, units // sum(hidden), affordable))
     widths = (inputs, *hidden, output_count(classes))
     found = Architecture(widths, members, settings.activation, settings.fit_intercept)
