@@ -30,7 +30,9 @@ def study(n_patients, rng, n_resamples):
     )
     regions = [[(50, 50, 5)] * int(has_lesion) for has_lesion in ill > 0.3]
     patients = np.arange(n_films) // 2
-    return froc_report(regions, marks, groups=patients, heights=100, n_resamples=n_resamples)
+    return froc_report(
+        regions, marks, groups=patients, heights=100, n_resamples=n_resamples
+    )
 
 
 if __name__ == "__main__":
@@ -39,5 +41,7 @@ if __name__ == "__main__":
     held = {}
     for n_patients in (30, 160):
         reports = (study(n_patients, rng, 300) for _ in range(N_STUDIES))
-        held[n_patients] = sum(truth.between(r.lower, r.upper) for r in reports) / N_STUDIES
+        held[n_patients] = (
+            sum(truth.between(r.lower, r.upper) for r in reports) / N_STUDIES
+        )
     show("Share of intervals that hold the true sensitivity, by patients", held)

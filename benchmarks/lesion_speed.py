@@ -31,7 +31,7 @@ def beside_resnet(paths):
         rows[f"{len(films)} film(s), n_jobs={n_jobs}"] = theirs, ours / len(films)
     for name, (theirs, ours) in rows.items():
         print(
-            f"{name}: ResNet-50 {theirs:.2f} s, detect {ours:.3f} s, {theirs / ours:.0f}x"
+            f"{name}: ResNet {theirs:.2f} s, detect {ours:.3f} s, {theirs / ours:.0f}x"
         )
 
 

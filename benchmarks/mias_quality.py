@@ -55,7 +55,9 @@ def report_patches(folder):
     is_lesion = frame.abnormality != "NORM"
     report("Patch: lesion or normal", "roc_auc", inputs, is_lesion, patients)
     report("Patch: seven classes", "accuracy", inputs, frame.abnormality, patients)
-    report("Patch: benign or malignant", "roc_auc", *malignancy(inputs, frame, patients))
+    report(
+        "Patch: benign or malignant", "roc_auc", *malignancy(inputs, frame, patients)
+    )
 
 
 def malignancy(inputs, frame, patients):

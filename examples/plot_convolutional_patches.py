@@ -48,7 +48,9 @@ net = SciKerasClassifier(
     build, model__filters=8, optimizer__learning_rate=0.003, epochs=20, random_state=0
 )
 # Intervals would take ten or more further fits, so this shows the estimates alone.
-report = evaluation.cross_val_report(net, X, y, groups=patches.patients, cv=3, n_refits=0)
+report = evaluation.cross_val_report(
+    net, X, y, groups=patches.patients, cv=3, n_refits=0
+)
 print(report.estimate[["roc_auc", "accuracy", "majority_baseline"]].round(2))
 
 net.set_params(validation_split=0.25, metrics=["accuracy"])

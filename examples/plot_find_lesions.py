@@ -6,8 +6,8 @@ The pretrained detector marks each film in a folder. This saves a picture of eac
 CSV of the marks, which are places to look at and no diagnosis.
 
 Set the environment variable ``SKBCNET_FILMS`` to your folder of DICOM, PNG, TIFF, JPEG
-or PGM films, and ``SKBCNET_MARKED`` to a new folder for the results. Otherwise the films
-are synthetic, and the results are thrown away.
+or PGM films, and ``SKBCNET_MARKED`` to a new folder for the results. Otherwise the
+films are synthetic, and the results are thrown away.
 """
 
 import os

@@ -17,7 +17,9 @@ from skbcnet.datasets import load_films
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cbis")
-    parser.add_argument("--check", action="store_true", help="compare, and write nothing")
+    parser.add_argument(
+        "--check", action="store_true", help="compare, and write nothing"
+    )
     arguments = parser.parse_args()
     films = load_films(arguments.cbis, labels="films.csv", lesions="lesions.csv")
     detector = LesionDetector(n_jobs=-1, random_state=0, verbose=True)
