@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from skbcnet import ScratchNetClassifier
 
-SEEDS = range(100, 130)  # the defaults were tuned on others
+SEEDS = range(200, 230)  # the defaults were tuned on others
 TEST_ROWS = 2000
 
 

@@ -18,7 +18,8 @@ _USUAL_LOG_TEMPERATURE, _LOG_TEMPERATURE_SPREAD = -0.07, 0.14
 _LOG_ALPHA_SPREAD = 0.7
 _SHARES = np.array([(a, b, 8 - a - b) for a in range(9) for b in range(9 - a)]) / 8
 _USUAL_SHARES, _SHARE_SPREAD = np.array([0.5, 0.2, 0.3]), 0.4
-_CROWDED_SHARES = np.array([0.15, 0.0, 0.85])  # with as many inputs as patients
+# With as many inputs as patients, a flexible path seldom wins but by chance.
+_CROWDED_SHARES, _CROWDED_SPREAD = np.array([0.1, 0.0, 0.9]), 0.22
 _FINER = 4  # penalties weighed for each one trained
 
 
@@ -74,9 +75,10 @@ def weigh_shares(
     """Share the logits among the network, the curves and the straight lines."""
     crowding = min(inputs_per_patient, 1)
     usual = (1 - crowding) * _USUAL_SHARES + crowding * _CROWDED_SHARES
+    spread = (1 - crowding) * _SHARE_SPREAD + crowding * _CROWDED_SPREAD
     distances = np.array([verdict.distances for verdict in verdicts], np.float32)
     losses = outcomes.loss(np.tensordot(_SHARES.astype(np.float32), distances, 1))
-    z_scores = (_SHARES - usual).T / _SHARE_SPREAD
+    z_scores = (_SHARES - usual).T / spread
     return (_posterior(losses, *z_scores) @ _SHARES).tolist()
 
 
