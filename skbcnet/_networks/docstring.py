@@ -42,8 +42,8 @@ batch_size : int, "auto" or None, default="auto"
     rows, or 512 from 50,000 rows on.
 epochs : int or "auto", default="auto"
     Passes over the rows. "auto" is 50: more where that makes under 120 steps, and
-    down to 4 on large tables. With `alpha="auto"` it is four times that where the
-    inner folds show that the network is still learning.
+    down to 4 on large tables. With `alpha="auto"` it is up to four times that where
+    the inner folds show that the network is still learning.
 n_estimators : int or "auto", default="auto"
     Members trained side by side from different starting weights, whose probabilities
     are averaged. "auto" is up to 6, and fewer for large layers or very wide tables.

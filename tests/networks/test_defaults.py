@@ -126,6 +126,15 @@ def test_copies_fit_as_if_their_patients_were_named(copies, noise):
     assert unnamed < once + 0.02
 
 
+def test_smooth_interactions_are_not_drowned_in_ramps():
+    X, y = make_classification(5000, 12, n_informative=8, n_classes=4, random_state=1)
+    ours, plain = (
+        log_loss(y[2500:], net.fit(X[:2500], y[:2500]).predict_proba(X[2500:]))
+        for net in (ScratchNetClassifier(random_state=0, alpha=a) for a in ("auto", 5))
+    )
+    assert ours < 1.1 * plain
+
+
 def test_a_checkerboard():
     X = np.random.default_rng(0).uniform(0, 6, (4000, 2))
     y = X.astype(int).sum(axis=1) % 2

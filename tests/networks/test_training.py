@@ -191,6 +191,7 @@ def test_validation_rows_that_skip_the_scaler_get_the_working_call():
     X, y = datasets.load_wdbc(return_X_y=True)
     pipeline, held = recipes.shallow_adam(0), {"X_val": X[400:], "y_val": y[400:]}
     unscaled = {f"net__{name}": values.to_numpy() for name, values in held.items()}
+    pipeline.set_params(transform_input=None)  # the default before scikit-learn 1.10
     with pytest.raises(ValueError, match="transform_input"):
         pipeline.fit(X[:400], y[:400], **unscaled)
     with config_context(enable_metadata_routing=True):

@@ -40,8 +40,7 @@ def indicators(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
 def _numbers(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
     if len(encoding.number_columns) < cells.shape[1]:
         cells = cells[:, encoding.number_columns]
-    flat = cells.ravel("K")
-    if isnan(flat @ flat):  # the quickest look for a gap
+    if isnan(np.einsum("ij->", cells)):  # the quickest look for a gap
         cells = np.where(np.isnan(cells), encoding.mean, cells)
     if not encoding.standardize:
         return cells

@@ -16,12 +16,13 @@ _WIDTH = 32
 _DEEP_ROWS, _WIDE_ROWS = 1000, 8000  # that support a second layer, and a double width
 _MOST_MEMBERS = 6
 # The hidden units and first-layer weights of all members together. Averaging helps
-# narrow networks most, and less where the network is one path among three.
+# narrow networks most, and less where a small table shares its say among paths.
 _PLAIN_BUDGET, _MIXED_BUDGET = (384, CHEAP_WEIGHTS), (192, 60_000)
 _BATCH, _LARGE_BATCH, _LARGE_ROWS = 128, 512, 50_000
 _LINEAR_BATCH = 512
 _EPOCHS, _FEWEST_EPOCHS = 50, 4
 _FULL_ROWS, _FADE = 600, 0.7  # beyond these rows, a searched fit takes fewer epochs
+_FADED_EPOCHS = 16
 _FEWEST_STEPS = 120  # below this, Adam has not settled
 _ROWS_SEEN = 2e6  # over all epochs; more changes little
 _PEAK_RATES = {"adam": 0.12, "rmsprop": 0.04, "sgd": 0.5}
@@ -41,7 +42,8 @@ def architecture(
     if members == "auto" and not hidden:
         members = 1  # linear members would all be the same
     elif members == "auto":
-        units, weights = _PLAIN_BUDGET if settings.is_plain else _MIXED_BUDGET
+        is_mixed = not settings.is_plain and rows < _WIDE_ROWS
+        units, weights = _MIXED_BUDGET if is_mixed else _PLAIN_BUDGET
         affordable = weights // (max(inputs, 1) * hidden[0])
         members = max(1, min(_MOST_MEMBERS, units // sum(hidden), affordable))
     widths = (inputs, *hidden, output_count(classes))
@@ -110,7 +112,8 @@ def n_bins(settings: Settings, rows: int, numbers: int) -> int:
 def _epochs(settings: Settings, rows: int, per_epoch: int) -> int:
     epochs = min(_EPOCHS, ceil(_ROWS_SEEN / rows))
     if settings.alpha == "auto":  # the search lengthens a run that needs it
-        epochs = min(epochs, ceil(_EPOCHS * (_FULL_ROWS / rows) ** _FADE))
+        faded = ceil(_EPOCHS * (_FULL_ROWS / rows) ** _FADE)
+        epochs = min(epochs, max(faded, _FADED_EPOCHS))
     return max(ceil(_FEWEST_STEPS / per_epoch), epochs, _FEWEST_EPOCHS)
 
 

@@ -45,8 +45,12 @@ _MOST_COPIES = 10  # a larger group is no one patient seen again and again
 _FEW_PATIENTS = 75  # on fewer, the usual penalties would leave nothing of a network
 _MOST_CUT_COLUMNS = 500  # among more, chance alone offers good cuts
 _SHORT_EFFORT = 0.5  # of the final fit's epochs: enough to rank the penalties
-# Where weak penalties win by this many nats, the network has not yet learnt all it can.
-_UNDERFIT, _LONG_EFFORT, _LONG_ALPHA = 10, 4, 1 / 8
+_CLEAR = 10  # nats: a difference in loss that is no luck
+_SMOOTH_EFFORT = (
+    2.5  # without ramps, layers need longer to bend, and each step is cheap
+)
+# Where weak penalties clearly win, the network has not yet learnt all it can.
+_LONG_EFFORT, _LONG_ALPHA = 4, 1 / 8
 
 
 class Choice(NamedTuple):
@@ -118,19 +122,29 @@ class Search:
             if tree_loss < min(lines.loss, curves.loss):  # the cuts matter together
                 stepped = sloped.with_ramps(steps, self._cells, positions)
 
-        network, effort = self._try(trainer, settings, stepped), 1
+        network, effort = self._try(trainer, settings, stepped), 1.0
+        matters = network.loss + _CLEAR < min(curves.loss, lines.loss)
+        # Where the columns act together, ramps may only be in the way.
+        if matters:
+            smooth = self._try(trainer, settings, plain, effort=_SMOOTH_EFFORT)
+            if smooth.loss < network.loss:
+                stepped = sloped = plain
+                network, curves, effort = smooth, lines, _SMOOTH_EFFORT
         weakest, weak, strong, _ = network.losses
-        is_underfit = min(weakest, weak) + _UNDERFIT < strong and weakest < strong
+        is_underfit = min(weakest, weak) + _CLEAR < strong and weakest < strong
         if is_underfit and network.loss < curves.loss and settings.epochs == "auto":
-            longer = self._try(trainer, settings, stepped, long=True)
+            longer = self._try(trainer, settings, stepped, effort=_LONG_EFFORT)
             if longer.loss < network.loss:
                 network, effort = longer, _LONG_EFFORT
+
         crowding = len(plain.encoding.sources) / self._patients
-        shares = weigh_shares(self._outcomes, [network, curves, lines], crowding)
+        _, *shares = weigh_shares(self._outcomes, [network, curves, lines], crowding)
+        if matters:  # the network gains more than the sums from rows beyond the sample
+            shares = [share * len(positions) / self._n_all for share in shares]
         return [
-            (stepped, self._choice(network, shares[0])._replace(effort=effort)),
-            (sloped, self._choice(curves, shares[1])),
-            (plain, self._choice(lines, shares[2])._replace(adaptive=False)),
+            (stepped, self._choice(network, 1 - sum(shares))._replace(effort=effort)),
+            (sloped, self._choice(curves, shares[0])),
+            (plain, self._choice(lines, shares[1])._replace(adaptive=False)),
         ]
 
     def _may_cut(self, encoder: Encoder) -> bool:
@@ -155,7 +169,7 @@ class Search:
         settings: Settings,
         encoder: Encoder,
         adaptive: bool = True,
-        long: bool = False,
+        effort: float = 1,
     ) -> Verdict:
         inputs, n_ramps = self._inputs(encoder), len(encoder.encoding.ramp_columns)
         width = inputs.shape[1] - 1
@@ -164,13 +178,12 @@ class Search:
         usual = USUAL_ALPHA * (
             sqrt(excess) if adaptive else max(1, width / _LINE_INPUTS)
         )
-        factors, effort = _LINEAR_ALPHAS, 1.0
+        usual *= _LONG_ALPHA if effort == _LONG_EFFORT else 1
+        factors = _LINEAR_ALPHAS
         if settings.hidden_layer_sizes != ():
             usual *= min(1, self._patients / _FEW_PATIENTS)
             usual *= _RAMPED_ALPHA / USUAL_ALPHA if n_ramps else 1
-            factors, effort = _NETWORK_ALPHAS, _SHORT_EFFORT
-        if long:
-            usual, effort = usual * _LONG_ALPHA, effort * _LONG_EFFORT
+            factors, effort = _NETWORK_ALPHAS, effort * _SHORT_EFFORT
         final = defaults.architecture(settings, self.size, width, self._n_classes)
         shape, alphas = _narrowed(final, len(factors) * _FOLDS), usual * factors
         plan = defaults.plan(settings, shape, len(inputs), effort)
