@@ -1,4 +1,4 @@
-"""The shape of a stack of networks, and its starting weights."""
+"""The shape of the members of a network, and their starting weights."""
 
 from dataclasses import dataclass
 from functools import cached_property
