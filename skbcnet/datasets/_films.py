@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,8 @@ def load_films(
             The films, in the order of `labels`, or else sorted.
         patients : ndarray or None
             Each film's patient, from `labels` or else the DICOM header's patient ID.
-            Pass it as `groups`. None if no film has one.
+            Pass it as `groups`. None if no film has one or, without either table,
+            if any lacks one.
         frame : DataFrame
             A row per film: ``file``, the columns of `labels`, and ``patient``,
             ``side`` and ``view`` from DICOM headers where `labels` gives none.
@@ -93,7 +94,7 @@ def load_films(
         regions = np.split(found[PLACE].to_numpy(float, copy=True), ends)
     return Bunch(
         paths=np.array([str(paths[i]) for i in frame.index], dtype=object),
-        patients=frame.patient.to_numpy() if "patient" in frame else None,
+        patients=_patients(frame, paths, labels is not None or lesions is not None),
         frame=frame.reset_index(drop=True),
         lesions=found,
         regions=regions,
@@ -144,12 +145,21 @@ def _with_headers(frame: pd.DataFrame, paths: list[Path]) -> pd.DataFrame:
     for name, values in facts.dropna(axis=1, how="all").items():
         given = frame.get(name)
         frame[name] = values if given is None else given.where(given.notna(), values)
-    if "patient" in frame and (unknown := frame.patient.isna()).any():
+    return frame
+
+
+def _patients(frame: pd.DataFrame, paths: list[Path], needed: bool) -> Any:
+    """Films that are only to be marked need none; a study needs all, or none."""
+    if "patient" not in frame:
+        return None
+    if not (unknown := frame.patient.isna()).any():
+        return frame.patient.to_numpy()
+    if needed:
         raise ValueError(
             f"'{paths[unknown.idxmax()]}' has no patient, while other films do. Give "
             "each film's patient in a column of labels called patient."
         )
-    return frame
+    return None
 
 
 def _with_places(lesions: pd.DataFrame) -> pd.DataFrame:

@@ -101,6 +101,16 @@ def test_a_namesake_in_another_folder_is_not_taken(home):
         assert load_films(home, labels=names).paths[0].endswith("c.png")
 
 
+def test_dicom_beside_other_films_needs_no_labels_to_be_marked(tmp_path):
+    film = dicom(np.ones((2, 2), np.uint16), PatientID="7")
+    (tmp_path / "a.dcm").write_bytes(dicom_bytes(film))
+    (tmp_path / "b.pgm").write_bytes(b"P2 1 1 1 0")
+    films = load_films(tmp_path)
+    assert len(films.paths) == 2
+    assert films.patients is None
+    assert films.frame.patient[0] == "7"
+
+
 def test_dicom_headers_give_patient_side_and_view(tmp_path):
     for patient, side in ("1L", "2R"):
         tags = {"PatientID": patient, "ImageLaterality": side, "ViewPosition": "MLO"}
