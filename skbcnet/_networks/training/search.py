@@ -46,9 +46,8 @@ _FEW_PATIENTS = 75  # on fewer, the usual penalties would leave nothing of a net
 _MOST_CUT_COLUMNS = 500  # among more, chance alone offers good cuts
 _SHORT_EFFORT = 0.5  # of the final fit's epochs: enough to rank the penalties
 _CLEAR = 10  # nats: a difference in loss that is no luck
-_SMOOTH_EFFORT = (
-    2.5  # without ramps, layers need longer to bend, and each step is cheap
-)
+# Without ramps, the layers need longer to bend, and each step is cheaper.
+_SMOOTH_EFFORT = 2.5
 # Where weak penalties clearly win, the network has not yet learnt all it can.
 _LONG_EFFORT, _LONG_ALPHA = 4, 1 / 8
 
