@@ -2,6 +2,7 @@ import pickle
 import re
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -332,3 +333,10 @@ def test_other_tables_and_plain_lists_of_rows_give_the_same_threshold(convert):
     model = SensitivityThresholdClassifier(LogisticRegression(tol=1e-10), cv=cv)
     expected = model.fit(X / 100, y).threshold_
     assert model.fit(convert(X / 100), y).threshold_ == pytest.approx(expected, 1e-4)
+
+
+def test_groups_in_another_order_are_refused():
+    X, y, groups = study(150)
+    model = SensitivityThresholdClassifier(LogisticRegression())
+    with pytest.raises(ValueError, match="X and groups have the same index"):
+        model.fit(pd.DataFrame(X), y, groups=pd.Series(groups)[::-1])

@@ -33,7 +33,7 @@ def fit_on_rows(
 ) -> BaseEstimator:
     """Fit a clone, handing on `groups` and `sample_weight` where they are taken."""
     given = {
-        name: np.asarray(values)[rows]
+        name: np.ravel(np.asarray(values)[rows])
         for name, values in metadata.items()
         if values is not None
     }

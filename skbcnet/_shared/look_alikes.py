@@ -44,9 +44,8 @@ def look_alike_groups(Z: NDArray) -> NDArray:
 def distinct_rows(Z: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     """Return one of each different row, which of these each row is, and how many."""
     keys = row_keys(Z)
-    return np.unique(keys, return_index=True, return_inverse=True, return_counts=True)[
-        1:
-    ]
+    found = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    return found[1:]
 
 
 def _crowded_share(Z: NDArray, distinct: NDArray) -> float:
@@ -57,8 +56,9 @@ def _crowded_share(Z: NDArray, distinct: NDArray) -> float:
     """
     columns = evenly(np.arange(Z.shape[1]), _SAMPLED)
     sample = np.sort(Z[np.ix_(evenly(distinct, _SAMPLED), columns)], axis=0)
-    if len(columns) > 1 and (sample[1:] > sample[:-1]).all(axis=0).any():
-        return 0  # A column is so fine that no two patients share a value.
+    rises = sample[1:] > sample[:-1]
+    if rises.any(axis=0).sum() > 1 and rises.all(axis=0).any():
+        return 0  # One of several columns is so fine that no two share a value.
     # A step between categories changes two one-hot columns, if there is room for such.
     step = 2 if len(columns) > 5 else 1
     probes = evenly(distinct, _PROBES)

@@ -1,4 +1,4 @@
-"""Stratified splits that keep each patient's rows together.
+"""Numbering patients, and dealing them out by class.
 
 scikit-learn's group splitters refuse tiny classes, and are slow with many groups.
 """
@@ -16,10 +16,12 @@ def patient_codes(groups: Any, n_rows: int) -> np.ndarray:
     """Number the patients from 0. Without groups, each row is a patient."""
     if groups is None:
         return np.arange(n_rows)
+    if np.shape(groups) == (n_rows, 1):
+        groups = np.asarray(groups)[:, 0]
     if np.shape(groups) != (n_rows,):
         raise ValueError(
-            f"groups must name one patient for each of the {n_rows} rows, "
-            f"but has shape {np.shape(groups)}."
+            f"groups must name one patient for each of the {n_rows} rows, as "
+            f"frame['patient'] does, but has shape {np.shape(groups)}."
         )
     codes, _ = pd.factorize(pd.Series(groups), sort=True)
     if codes.min() < 0:
@@ -39,6 +41,11 @@ def study_patients(groups: Any, n_rows: int) -> np.ndarray:
             "report on each, or as centres=, to test on one at a time."
         )
     return codes
+
+
+def count_patients(patients: np.ndarray) -> int:
+    """Count the distinct codes."""
+    return int(np.count_nonzero(np.bincount(patients)))
 
 
 def rarest_classes(labels: np.ndarray, patients: np.ndarray) -> np.ndarray:

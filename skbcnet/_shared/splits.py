@@ -9,9 +9,23 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import PredefinedSplit, StratifiedShuffleSplit, check_cv
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from skbcnet._shared.patients import deal_folds, hold_out, patient_codes, rarest_classes
+from skbcnet._shared.patients import (
+    count_patients,
+    deal_folds,
+    hold_out,
+    patient_codes,
+    rarest_classes,
+)
 
 Split = tuple[NDArray, NDArray]
+
+# A splitter may warn of a stratum of fewer patients.
+_SMALL_STRATUM = 10
+
+
+def names_rows(cv: Any) -> bool:
+    """Tell whether `cv` lists its rows, where a splitter would deal them out."""
+    return isinstance(cv, Iterable | PredefinedSplit)
 
 
 def takes_groups(cv: Any) -> bool:
@@ -38,34 +52,46 @@ def inner_splits(cv: Any, X: Any, y: Any, groups: NDArray, seed: Any) -> Any:
         return cv
     if isinstance(cv, float):
         cv = StratifiedShuffleSplit(1, test_size=cv, random_state=seed)
-    names_rows = isinstance(cv, Iterable | PredefinedSplit)
     splitter = check_cv(cv, y, classifier=True)
-    if names_rows or takes_groups(cv):
+    if names_rows(cv) or takes_groups(cv):
         return _unparted(_listed(splitter, X, y, groups), patients)
     # The splitter deals out patients as it would have dealt out rows.
-    strata = rarest_classes(np.unique(y, return_inverse=True)[1], patients)
+    strata = _splitter_strata(np.unique(y, return_inverse=True)[1], patients)
     return [
         (_rows_of(train, patients), _rows_of(test, patients))
         for train, test in splitter.split(strata[:, None], strata)
     ]
 
 
-def made_whole(split: Split, patients: NDArray, rng: np.random.Generator) -> Split:
+def made_whole(
+    splits: list[Split], patients: NDArray, rng: np.random.Generator
+) -> list[Split]:
     """Move each patient's rows to the side of one of them, drawn at random."""
     if patients.max() + 1 == len(patients):
-        return split
+        return splits
     shuffled = rng.permutation(len(patients))
-    drawn = shuffled[np.unique(patients[shuffled], return_index=True)[1]]
-    return _rows_of(split[0], drawn[patients]), _rows_of(split[1], drawn[patients])
+    drawn = shuffled[np.unique(patients[shuffled], return_index=True)[1]][patients]
+    return [(_rows_of(train, drawn), _rows_of(test, drawn)) for train, test in splits]
 
 
 def stratified_holdout(
-    share: float, positive: NDArray, patients: NDArray, rng: np.random.Generator
+    share: float, strata: NDArray, patients: NDArray, rng: np.random.Generator
 ) -> Split:
-    """Hold out a share of the patients with a positive row, and of the others."""
-    diseased = np.bincount(patients, positive) > 0
-    held = hold_out(diseased.astype(int), share, rng)
-    return np.flatnonzero(~held[patients]), np.flatnonzero(held[patients])
+    """Hold out a share of the patients of each stratum."""
+    held = hold_out(strata, share, rng)[patients]
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _splitter_strata(labels: NDArray, patients: NDArray) -> NDArray:
+    """Give strata, with none for a few patients whose class many others have too."""
+    strata = rarest_classes(labels, patients)
+    sizes = np.bincount(strata)
+    for stratum in np.flatnonzero((sizes > 0) & (sizes < _SMALL_STRATUM)):
+        classes = np.unique(labels[strata[patients] == stratum])
+        fewest = min(count_patients(patients[labels == k]) for k in classes)
+        if fewest > 2 * sizes[stratum]:
+            strata[strata == stratum] = sizes.argmax()
+    return strata
 
 
 def _rows_of(chosen: NDArray, patients: NDArray) -> NDArray:

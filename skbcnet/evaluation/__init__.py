@@ -9,7 +9,6 @@ from skbcnet.evaluation._report import comparison_report, diagnostic_report
 # For the figures; not public.
 from skbcnet.evaluation._calibration import calibration_band as calibration_band
 from skbcnet.evaluation._format import interval_text as interval_text
-from skbcnet.evaluation._inputs import check_predictions as check_predictions
 from skbcnet.evaluation._inputs import shared_pos_label as shared_pos_label
 from skbcnet.evaluation._proportions import proportion as proportion
 from skbcnet.evaluation._study import Study as Study

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from skbcnet.evaluation._metric import Metric, count_patients
+from skbcnet._shared.patients import count_patients
+from skbcnet.evaluation._metric import Metric
 from skbcnet.evaluation._proportions import Interval, wilson
 
 _BLOCK_CELLS = 2**20

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from scipy.special import expit, logit, stdtrit
 
+from skbcnet._shared.patients import count_patients
 from skbcnet.evaluation._metric import (
     Metric,
-    count_patients,
     patient_variance,
     smaller_class,
 )

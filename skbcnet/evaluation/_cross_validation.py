@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Bunch
+from sklearn.utils import Bunch, check_consistent_length
 
 from skbcnet._shared.checks import Seed, check_flag, make_rng
+from skbcnet._shared.labelled_look_alikes import are_many
 from skbcnet._shared.labels import check_labels
-from skbcnet.evaluation._folds import study_splits
+from skbcnet._shared.row_order import check_same_order
+from skbcnet.evaluation._folds import study_splits, unnamed_patients
 from skbcnet.evaluation._inputs import named_models, shared_pos_label
 from skbcnet.evaluation._out_of_fold import Models, refit_counts
 from skbcnet.evaluation._study import Study
@@ -57,7 +59,8 @@ def cross_val_report(
         The labels.
     groups : array-like of shape (n_samples,), default=None
         The patient of each row: for the folds, the intervals and an estimator that
-        takes `groups`.
+        takes `groups`. By default, rows that are copies or look-alikes of each other
+        are one patient.
     centres : array-like of shape (n_samples,), default=None
         The centre of each row. `cv` then splits whole centres, and a patient of a
         tested centre is not trained on at any other.
@@ -103,12 +106,12 @@ def cross_val_report(
     -------
     report : DataFrame
         The table of :func:`diagnostic_report`. Where rows are tested several times,
-        the counts are averages.
+        the counts are averages. `attrs["n_patients"]` counts the study's patients.
     predictions : Bunch
         Only with `return_predictions`: `y_true`, `y_score` (a column per class) and
         `y_pred` (None with a `threshold`), for each row's first test, in the order
-        of the rows. If some rows are never tested, `y_true` is a Series whose index
-        gives the positions of the others.
+        of the rows. `y_true` is a Series, whose index names the tested rows as that
+        of `y` does, and which tells reports and plots the positive class.
 
     See Also
     --------
@@ -224,24 +227,30 @@ def _cross_validate(
 ) -> pd.DataFrame | tuple[pd.DataFrame, Bunch]:
     check_flag("return_predictions", return_predictions)
     counts = refit_counts(n_refits)
+    check_same_order(
+        X=X,
+        y=y,
+        groups=groups,
+        centres=centres,
+        sample_weight=sample_weight,
+        by=options.get("by"),
+        models=named,
+    )
     if pos_label is None:
         pos_label = shared_pos_label(named, check_labels(y)[1])
     study = Study(
         y, pos_label=pos_label, groups=groups, random_state=random_state, **options
     )
-    models = Models(
-        named,
-        X,
-        study,
-        threshold=threshold,
-        marker=marker,
-        n_jobs=n_jobs,
-        verbose=verbose,
-        groups=groups,
-        sample_weight=sample_weight,
-    )
+    models = Models(named, X, study, threshold, marker, n_jobs, verbose)
+    models.metadata = {"groups": groups, "sample_weight": sample_weight}
+    check_consistent_length(study.y, sample_weight)
+    if groups is None:
+        study.patients = unnamed_patients(study, models.X, models.estimators.values())
+        if are_many(study.patients):
+            models.metadata["groups"] = study.patients
     rng = make_rng(random_state)
     splits = study_splits(study, models.X, cv, n_repeats, groups, centres, rng)
     tested, refits, predictions = models.cross_validate(splits, counts, rng)
     report = tabulate(study, tested, refits)
+    report.attrs["n_patients"] = int(study.patients.max() + 1)
     return (report, predictions) if return_predictions else report

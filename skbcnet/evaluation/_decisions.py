@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skbcnet.evaluation._metric import Metric, count_patients
+from skbcnet._shared.patients import count_patients
+from skbcnet.evaluation._metric import Metric
 from skbcnet.evaluation._proportions import (
     Interval,
     predictive_value,

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from skbcnet._shared.patients import count_patients
 from skbcnet.evaluation._decisions import Share
-from skbcnet.evaluation._metric import FEW_PATIENTS, Metric, count_patients
+from skbcnet.evaluation._metric import FEW_PATIENTS, Metric
 
 
 class Difference(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array, column_or_1d
 
 from skbcnet._shared.checks import check_flag, check_number
-from skbcnet._shared.nesting import own_pos_label
+from skbcnet._shared.nesting import is_estimator, own_pos_label
 
 # Sums of float32 probabilities overshoot 0 or 1 by less than this.
 _ROUNDING = 1e-6
@@ -78,8 +78,7 @@ def shared_pos_label(models: Mapping[Any, Any], classes: NDArray) -> Any:
     own = {
         name: label
         for name, model in models.items()
-        if hasattr(model, "fit")
-        and (label := own_pos_label(model, classes)) is not None
+        if is_estimator(model) and (label := own_pos_label(model, classes)) is not None
     }
     if len(set(own.values())) > 1:
         raise ValueError(
@@ -106,7 +105,7 @@ def check_predictions(
     for name, y_score in y_scores.items():
         with naming(name):
             scores[name], markers[name] = check_scores(
-                y_score, len(y), len(classes), markers[name]
+                y_score, len(y), classes, markers[name]
             )
             if decisions[name] is not None:
                 decisions[name] = _check_decisions(decisions[name], y)
@@ -118,12 +117,25 @@ def check_predictions(
 
 
 def check_scores(
-    y_score: ArrayLike, n_rows: int, n_classes: int, marker: bool | None
+    y_score: ArrayLike, n_rows: int, classes: NDArray, marker: bool | None
 ) -> tuple[NDArray, bool]:
     """Return a vector or a column per class, and whether they are a marker's."""
     if isinstance(y_score, Mapping):
         raise TypeError("y_score is a dict. For several models, use comparison_report.")
-    scores = check_array(y_score, ensure_2d=False, dtype=float, ensure_all_finite=False)
+    try:
+        scores = check_array(
+            y_score, ensure_2d=False, dtype=float, ensure_all_finite=False
+        )
+    except ValueError as error:
+        raise ValueError(
+            "y_score must hold numbers, as predict_proba(X) or frame['marker'] does: "
+            f"{error}"
+        ) from error
+    n_classes, names = len(classes), list(getattr(y_score, "columns", []))
+    if n_classes == len(names) and set(classes.tolist()) == {
+        *filter(np.isscalar, names)
+    }:
+        scores = scores[:, [names.index(label) for label in classes.tolist()]]
     if scores.shape[1:] == (1,):
         scores = scores[:, 0]
     is_vector = n_classes == 2 and scores.shape == (n_rows,)
@@ -132,14 +144,16 @@ def check_scores(
             f"y_score has shape {scores.shape}, but y_true holds {n_rows} rows and "
             f"{n_classes} classes. Give a row per label and a column per class."
         )
-    has_two_names = hasattr(y_score, "columns") and scores.shape[1:] == (2,)
-    if has_two_names and np.ptp(scores.sum(axis=1)) > _MIRRORED:
+    if len(names) == 2 and np.ptp(scores.sum(axis=1)) > _MIRRORED:
         raise ValueError(
             "y_score's two columns are not the scores of the two classes. Give "
             "one column or, for several models, a dict by their names."
         )
     if len(gaps := np.nonzero(~np.isfinite(scores))[0]):
-        raise ValueError(f"y_score contains NaN or infinity, first in row {gaps[0]}.")
+        raise ValueError(
+            f"y_score contains NaN or infinity, first in row {gaps[0]}. Keep only the "
+            "rows that every model scores."
+        )
     outside = bool(scores.min() < -_ROUNDING or scores.max() > 1 + _ROUNDING)
     if outside if marker is None else check_flag("marker", marker):
         return scores, True

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from skbcnet._shared.patients import count_patients
 from skbcnet.evaluation._proportions import UNDEFINED, Interval
 
 # With fewer patients than this in a class, large-sample formulas need care.
@@ -43,11 +44,6 @@ class Metric:
 def patient_variance(influence: NDArray, patients: NDArray) -> float:
     """Give the variance of an estimate from its rows' influence."""
     return float(np.sum(np.bincount(patients, influence) ** 2))
-
-
-def count_patients(patients: NDArray) -> int:
-    """Count the distinct codes."""
-    return int(np.count_nonzero(np.bincount(patients)))
 
 
 def smaller_class(truth: NDArray, patients: NDArray) -> int:

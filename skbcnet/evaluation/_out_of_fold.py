@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import Bunch, indexable
 from sklearn.utils.parallel import Parallel, delayed
@@ -49,15 +48,13 @@ class Models:
         models: Mapping[Any, Any],
         X: Any,
         study: Study,
-        *,
         threshold: Any,
         marker: Any,
         n_jobs: int | None,
         verbose: bool | None,
-        **metadata: Any,
     ) -> None:
-        self.X, _, *values = indexable(X, study.y, *metadata.values())
-        self.metadata = dict(zip(metadata, values, strict=True))
+        self.X, _ = indexable(X, study.y)
+        self.metadata: dict[str, Any] = {}  # the `groups` and weights for each fit
         self.study, self.n_jobs = study, n_jobs
         self.verbose = verbose if verbose is None else check_flag("verbose", verbose)
         self.estimators, self.scores = {}, {}
@@ -69,7 +66,7 @@ class Models:
                     self.markers[name] = not hasattr(model, "predict_proba")
                 else:
                     self.scores[name], self.markers[name] = check_scores(
-                        model, len(study.y), len(study.classes), self.markers[name]
+                        model, len(study.y), study.classes, self.markers[name]
                     )
         self.thresholds = check_thresholds(threshold, self.markers)
         study.check_one_class_option("threshold", threshold)
@@ -90,8 +87,25 @@ class Models:
         ) as bar:
             predictions = self._predict(lambda: splits, rows, bar)
             tested = Tested(rows, study.outcomes(predictions, rows))
+            self._check_not_given_away(predictions, rows)
             refits = self._refit(designs, splits, bar) if designs else None
         return tested, refits, self._first_predictions(predictions, rows)
+
+    def _check_not_given_away(
+        self, predictions: dict[Any, Prediction], rows: NDArray
+    ) -> None:
+        """Refuse a faultless model beside the labels' column, which others may drop."""
+        y, column = self.study.y, self.study.column
+        is_there = column is not None and column in list(getattr(self.X, "columns", []))
+        if not (is_there and np.array_equal(self.X[column], y)):
+            return
+        for name in self.estimators:
+            best = self.study.classes[predictions[name].scores.argmax(axis=1)]
+            if np.array_equal(best, y[rows]):
+                raise ValueError(
+                    f"X still holds the labels, in its column {column!r}, and so every "
+                    "prediction is right. Drop that column."
+                )
 
     def _refit(self, designs: list[Blocks], splits: list[Split], bar: tqdm) -> Refits:
         blocks, *others = designs
@@ -122,8 +136,8 @@ class Models:
                     scores, decisions = self.scores[name][rows], None
                 else:
                     scores, decisions = self._fit_each(name, splits(), bar)
-                    n_classes = len(self.study.classes)
-                    scores, _ = check_scores(scores, len(rows), n_classes, marker)
+                    classes = self.study.classes
+                    scores, _ = check_scores(scores, len(rows), classes, marker)
             decisions = decisions if threshold is None else None
             predictions[name] = Prediction(scores, decisions, threshold, marker)
         return predictions
@@ -144,9 +158,7 @@ class Models:
     def _first_predictions(self, models: dict[Any, Prediction], rows: NDArray) -> Bunch:
         """Give each tested row once, in order, as the plots and reports take them."""
         rows, first = np.unique(rows, return_index=True)
-        y_true = self.study.y[rows]
-        if len(rows) < len(self.study.y):
-            y_true = pd.Series(y_true, index=rows)
+        y_true = self.study.labels(rows)
         taken = {name: prediction.take(first) for name, prediction in models.items()}
         y_score = {name: prediction.scores for name, prediction in taken.items()}
         y_pred = {name: prediction.decisions for name, prediction in taken.items()}
@@ -156,6 +168,9 @@ class Models:
 
 
 def _check_estimator(estimator: Any) -> Any:
+    if isinstance(estimator, type):
+        name = estimator.__name__
+        raise TypeError(f"Give an instance, {name}(), and not the class {name}.")
     if not (
         hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
     ):

@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from skbcnet._shared.checks import Seed
-from skbcnet.evaluation._inputs import check_predictions, named_models
-from skbcnet.evaluation._study import Study
+from skbcnet._shared.row_order import check_same_order
+from skbcnet.evaluation._inputs import named_models
+from skbcnet.evaluation._study import USUAL_THRESHOLD, Study
 from skbcnet.evaluation._table import Tested, tabulate
 
 
@@ -36,8 +37,9 @@ def diagnostic_report(
     y_true : array-like of shape (n_samples,)
         The true labels of rows that the model has not seen.
     y_score : array-like of shape (n_samples,) or (n_samples, n_classes)
-        The probability of the positive class, or of each class in sorted order; or
-        a marker that rises with the disease.
+        The probability of the positive class, or of each class in sorted order
+        (a DataFrame's columns may name the classes); or a marker that rises with the
+        disease.
     pos_label : label, default=None
         The disease. It may be left out for 0/1 labels, or if the other class is
         called "benign", "normal" or the like. Left out with more than two classes,
@@ -72,7 +74,8 @@ def diagnostic_report(
     DataFrame
         A row per metric, with the columns `estimate`, `lower` and `upper`; NaN where
         the data do not define a metric. The index's name and `attrs["pos_label"]`
-        state the positive class. With several classes, the index is (class, metric)
+        state the positive class, and `attrs["threshold"]` any cut that decided.
+        With several classes, the index is (class, metric)
         and ends with the "overall" accuracy and majority baseline. `by` puts the
         subgroup first in the index, and adds the columns `n_rows`, `n_patients`,
         `n_positives` (rows) and `note`.
@@ -179,9 +182,12 @@ def _report(
     marker: Any,
     **options: Any,
 ) -> pd.DataFrame:
+    columns = {name: options.get(name) for name in ("groups", "by")}
+    check_same_order(y_true=y_true, y_score=models, y_pred=y_pred, **columns)
     study = Study(y_true, **options)
-    predictions = check_predictions(
-        study.y, study.classes, models, y_pred, threshold, marker
-    )
-    rows = np.arange(len(study.y))
-    return tabulate(study, Tested(rows, study.outcomes(predictions, rows)))
+    outcomes = study.given_outcomes(models, y_pred, threshold, marker)
+    report = tabulate(study, Tested(np.arange(len(study.y)), outcomes))
+    outcome: Any = outcomes.get(None, {}).get(study.pos_label)
+    if y_pred is None and outcome is not None and outcome.flagged is not None:
+        report.attrs["threshold"] = USUAL_THRESHOLD if threshold is None else threshold
+    return report

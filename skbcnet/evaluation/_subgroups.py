@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from skbcnet._shared.patients import count_patients
 from skbcnet.evaluation._inputs import as_columns
-from skbcnet.evaluation._metric import FEW_PATIENTS, count_patients
+from skbcnet.evaluation._metric import FEW_PATIENTS
 from skbcnet.evaluation._outcomes import Outcome
 
 POOLED = "all"

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from skbcnet._shared.labels import check_labels, positive_index
 from skbcnet._shared.patients import study_patients
-from skbcnet.evaluation import Study, check_predictions, shared_pos_label
+from skbcnet._shared.row_order import check_same_order
+from skbcnet.evaluation import Study, shared_pos_label
 from skbcnet.plotting._axes import make_axes
 from skbcnet.plotting._panels import Drawn, draw_panels, drawn_on
 
@@ -89,6 +90,7 @@ class DiagnosticDisplay:
         DiagnosticDisplay
             The drawn display.
         """
+        check_same_order(X=X, y=y)
         name = options.pop("name", None)
         models = estimator if isinstance(estimator, Mapping) else {name: estimator}
         y_score = {name: model.predict_proba(X) for name, model in models.items()}
@@ -164,12 +166,10 @@ class DiagnosticDisplay:
             y_score, y_pred = {name: y_score}, {name: y_pred}
         if not y_score:
             raise ValueError("y_score names no model.")
+        check_same_order(y_true=y_true, y_score=y_score, y_pred=y_pred, groups=groups)
         study = Study(y_true, pos_label=pos_label, groups=groups)
-        positive = study.codes == positive_index(study.classes, pos_label)
-        predictions = check_predictions(
-            study.y, study.classes, y_score, y_pred, threshold, marker
-        )
-        outcomes = study.outcomes(predictions, np.arange(len(positive)))
+        positive = study.codes == positive_index(study.classes, study.pos_label)
+        outcomes = study.given_outcomes(y_score, y_pred, threshold, marker)
         models: dict = {key: own[study.pos_label] for key, own in outcomes.items()}
         scores = {key: model.scores for key, model in models.items()}
         flagged = {key: model.flagged for key, model in models.items()}

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from skbcnet._shared.nesting import unwrap
 from skbcnet.plotting._axes import BLUE, ORANGE, make_axes
 
 
@@ -92,13 +92,11 @@ class TrainingCurveDisplay:
         return self
 
 
-def _history(estimator: BaseEstimator) -> Mapping[str, Sequence[float]]:
-    if isinstance(estimator, Pipeline):
-        return _history(estimator[-1])
+def _history(estimator: Any) -> Mapping[str, Sequence[float]]:
     check_is_fitted(estimator)
-    if hasattr(estimator, "history_"):
-        return estimator.history_
-    for inner in "best_estimator_", "estimator_":
-        if hasattr(estimator, inner):
-            return _history(getattr(estimator, inner))
-    raise TypeError(f"{type(estimator).__name__} keeps no history_ of its training.")
+    _, model = unwrap(estimator).steps[-1]
+    if hasattr(model, "history_"):
+        return model.history_
+    if hasattr(model, "estimator_"):  # such as scikit-learn's tuned threshold
+        return _history(model.estimator_)
+    raise TypeError(f"{type(model).__name__} keeps no history_ of its training.")

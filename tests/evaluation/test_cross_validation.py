@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import (
@@ -242,14 +243,94 @@ def test_a_comparison_includes_retraining(table):
     assert rows[1].p_value > 0.05
 
 
-def test_groups_stop_a_model_from_recognising_the_patient():
+def copies(noise=0.0):
+    """Four rows for each of 200 patients, whose labels are noise."""
     rng = np.random.default_rng(0)
-    groups = np.arange(200).repeat(4)
-    X, y = rng.random((200, 2))[groups], (groups < 80).astype(int)
+    groups = np.tile(np.arange(200), 4)
+    X = rng.normal(size=(200, 12))[groups] + noise * rng.normal(size=(800, 12))
+    return X, (groups % 5 < 2).astype(int), groups
+
+
+@pytest.mark.parametrize("noise", [0, 0.2])
+@pytest.mark.parametrize(
+    "cv", [None, 0.3, KFold(4), RepeatedStratifiedKFold(n_repeats=2, random_state=0)]
+)
+def test_a_model_cannot_recognise_a_patient_even_without_groups(cv, noise):
+    X, y, groups = copies(noise)
     model = KNeighborsClassifier(1)
-    assert cross_val_report(model, X, y, **QUICK).estimate["roc_auc"] > 0.95
-    honest = cross_val_report(model, X, y, groups=groups, **QUICK)
-    assert honest.lower["roc_auc"] < 0.5 < honest.upper["roc_auc"]
+    with pytest.warns(UserWarning, match=r"800 rows .* of (19|20)\d patients"):
+        report = cross_val_report(model, X, y, cv=cv, **QUICK)
+    assert report.lower["roc_auc"] < 0.5 < report.upper["roc_auc"]
+    if cv is None:
+        named = cross_val_report(model, X, y, groups=groups, **QUICK)
+        assert width(report)["accuracy"] == pytest.approx(width(named)["accuracy"], 0.1)
+        by_row = cross_val_report(model, X, y, groups=np.arange(800), **QUICK)
+        assert by_row.estimate["roc_auc"] > 0.95
+
+
+def test_listed_test_rows_stay_and_their_copies_are_not_trained_on():
+    X, y, _ = copies()
+    cv = [(np.arange(100, 800), np.arange(100))]
+    with pytest.warns(UserWarning, match="copies"):
+        report, predictions = cross_val_report(
+            KNeighborsClassifier(1), X, y, cv=cv, return_predictions=True, **QUICK
+        )
+    assert_array_equal(predictions.y_true.index, range(100))
+    assert report.estimate["roc_auc"] < 0.65
+
+
+def test_sound_tables_are_split_by_row():
+    rng = np.random.default_rng(0)
+    y, age = rng.random(600) < 0.06, rng.integers(30, 90, 600)
+    for X in (
+        rng.integers(3, size=(600, 4)),
+        np.c_[age, age**2, age > 60],
+        rng.normal(size=(600, 10)) + 8 * y[:, None],  # a small class, far away
+    ):
+        assert cross_val_report(GaussianNB(), X, y, **QUICK).attrs["n_patients"] == 600
+
+
+@pytest.mark.parametrize("name", ["y", "groups", "centres", "by", "sample_weight"])
+def test_a_column_in_another_order_is_refused(table, name):
+    X, y = pd.DataFrame(table[0]).sample(frac=1, random_state=0), pd.Series(table[1])
+    with pytest.raises(ValueError, match=rf"different orders.*{name}\.loc\[X\.index\]"):
+        cross_val_report(GaussianNB(), X, **{"y": y.loc[X.index], name: y})
+
+
+def test_labels_left_in_the_table_are_refused_unless_the_model_drops_them(table):
+    frame = pd.DataFrame({"score": table[0][:, 0], "outcome": table[1]})
+    with pytest.raises(ValueError, match=r"still holds the labels.*'outcome'"):
+        cross_val_report(GaussianNB(), frame, frame.outcome)
+    chosen = make_column_transformer(("passthrough", ["score"]))
+    model = make_pipeline(chosen, GaussianNB())
+    assert cross_val_report(model, frame, frame.outcome, **QUICK).upper["roc_auc"] < 0.9
+
+
+@pytest.mark.parametrize("labels", [(1, 0), ("lived", "died")])
+def test_predictions_keep_the_index_and_the_positive_class(table, labels):
+    y = pd.Series(np.take(labels, table[1]), np.arange(400)[::-1])
+    groups = y.index.to_frame()  # A table of one column will do.
+    report, predictions = cross_val_report(
+        GaussianNB(),
+        table[0],
+        y,
+        groups=groups,
+        pos_label=labels[1],
+        n_refits=0,
+        return_predictions=True,
+    )
+    assert_array_equal(predictions.y_true.index, y.index)
+    again = diagnostic_report(**predictions, groups=groups)
+    assert again.attrs["pos_label"] == labels[1]
+    assert_allclose(again, report)
+
+
+def test_patients_with_both_labels_cause_no_warning_in_an_inner_split(table):
+    y = np.tile([0, 0, 0, 1], 100)
+    y[[3, 7]] = 0  # Only these two patients have no positive row.
+    search = GridSearchCV(GaussianNB(), {}, cv=3)
+    report = cross_val_report(search, table[0], y, groups=np.arange(400) // 4, **QUICK)
+    assert report.attrs["n_patients"] == 100
 
 
 @pytest.mark.parametrize(
@@ -400,6 +481,10 @@ def test_bad_input_is_named_before_any_fit(table, options, cause):
 def test_unusable_models_are_named(table):
     with pytest.raises(TypeError, match="LinearRegression has neither"):
         cross_val_report(LinearRegression(), *table)
+    with pytest.raises(TypeError, match=r"an instance, GaussianNB\(\)"):
+        cross_val_report(GaussianNB, *table)
+    with pytest.raises(ValueError, match=r"'index'.*frame\['marker'\]"):
+        cross_val_comparison({"index": "a column's name", "means": Means()}, *table)
     with pytest.raises(ValueError, match="'needy': Too few"):
         cross_val_comparison({"easy": Means(), "needy": Means(999)}, *table)
     with pytest.raises(ValueError, match=r"'index'.*shape"):

@@ -345,3 +345,31 @@ def test_centres_given_as_groups_are_refused(study, count):
 def test_a_measurement_is_refused_as_subgroups():
     with pytest.raises(ValueError, match=r"600 different values.*pandas\.cut"):
         diagnostic_report([0, 1] * 300, [0.5] * 600, by=np.arange(600) / 7)
+
+
+def test_columns_named_after_the_classes_may_come_in_any_order(study):
+    y, p = np.take(["B", "M"], study[0]), study[1]
+    named = pd.DataFrame({"M": p, "B": 1 - p})
+    assert_allclose(diagnostic_report(y, named), diagnostic_report(y, p))
+
+
+def test_the_other_classes_risks_are_pointed_out(study):
+    y, p = study
+    with pytest.warns(UserWarning, match="fall with 1.*both columns"):
+        diagnostic_report(y, 1 - p)
+
+
+def test_scores_in_another_order_are_refused(study):
+    y, p = map(pd.Series, study)
+    with pytest.raises(ValueError, match="y_true and y_score have the same index"):
+        diagnostic_report(y, p.sort_values())
+    assert_allclose(
+        diagnostic_report(y, p.set_axis(p.index + 1)), diagnostic_report(y, p)
+    )
+
+
+def test_a_report_states_the_cut_that_decided(study):
+    y, p = study
+    options = {}, {"threshold": 0.2}, {"y_pred": y}, {"marker": True}
+    cuts = [diagnostic_report(y, p, **own).attrs.get("threshold") for own in options]
+    assert cuts == [0.5, 0.2, None, None]

@@ -51,6 +51,7 @@ def test_neither_order_nor_units_matter(noise):
         lambda r: r.normal(size=(20, 300)),
         lambda r: r.standard_cauchy(size=(600, 10)),
         lambda r: r.integers(20, 90, (600, 1)),
+        lambda r: np.c_[r.integers(20, 90, 600), np.ones(600)],
         lambda r: r.integers(2, size=(600, 3)),
         lambda r: r.integers(2, size=(600, 8)),
         lambda r: r.integers(5, size=(3000, 3)),

@@ -1,15 +1,9 @@
-"""A decision threshold that keeps a promised sensitivity."""
+"""The classifier that trains a model, and then sets its threshold."""
 
-from collections.abc import Iterable
-from fractions import Fraction
-from math import ceil, log
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.stats import binom
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, assert_all_finite, check_array, get_tags, indexable
@@ -17,26 +11,17 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skbcnet._export import Skl2onnxHooks
-from skbcnet._shared.any_rows import as_numbers
-from skbcnet._shared.checks import Seed, check_number, make_rng
+from skbcnet._shared.checks import Seed
 from skbcnet._shared.fitting import fit_on_rows, take_rows
-from skbcnet._shared.labelled_look_alikes import labelled_look_alikes
+from skbcnet._shared.labelled_look_alikes import are_many
 from skbcnet._shared.labels import check_labels, positive_index
 from skbcnet._shared.nesting import own_pos_label
-from skbcnet._shared.patients import patient_codes
-from skbcnet._shared.splits import Split, made_whole, patient_splits, stratified_holdout
+from skbcnet._shared.patients import count_patients
+from skbcnet._shared.row_order import check_same_order
 from skbcnet._shared.storage import StorableEstimator
 from skbcnet._shared.weights import check_sample_weight
-
-# The share of patients held out by default; the rest are needed for training.
-_USUAL_SHARE, _LARGEST_SHARE = Fraction(1, 3), Fraction(1, 2)
-# Look-alikes that cost no more than this share of the rows may be coincidence.
-_COINCIDENCE = 0.1
-# The last digits of a score depend on the batch it is in: by up to this many steps of
-# its floating-point type.
-_ROUNDING_STEPS = 256
-# A sum of weights may fall this far short of the share that it equals on paper.
-_SUM_ROUNDING = 1e-12
+from skbcnet._threshold.holding_out import hold_out_patients
+from skbcnet._threshold.promise import Promise
 
 
 def _gives_probabilities(self: "SensitivityThresholdClassifier") -> bool:
@@ -157,7 +142,9 @@ class SensitivityThresholdClassifier(
         self : object
             The fitted classifier.
         """
-        needed = _positives_needed(self.sensitivity, self.confidence)
+        promise = Promise(self.sensitivity, self.confidence)
+        # Not `y`, which scikit-learn's permutation test shuffles with its index.
+        check_same_order(X=X, groups=groups, sample_weight=sample_weight)
         y, classes = check_labels(y)
         if len(classes) > 2:
             raise ValueError(
@@ -165,23 +152,28 @@ class SensitivityThresholdClassifier(
                 "classes: merge them into the one to find and the rest."
             )
         X, y = indexable(X, y)
-        index = self._positive_index(classes)
+        stated = self.pos_label
+        if stated is None:
+            stated = own_pos_label(self.estimator, classes)
+        index = positive_index(classes, stated)
         label = classes.tolist()[index]
         weights = check_sample_weight(sample_weight, len(y))
         positive = (y == label) & (weights > 0)
-        patients, train, held_out = self._hold_out(X, y, groups, positive, needed)
+        patients, train, held_out = hold_out_patients(
+            self, promise, X, y, groups, positive
+        )
         rows = held_out[positive[held_out]]
-        n_positives = _count(patients[rows])
-        if n_positives < needed:
-            available = _count(patients[positive])
+        n_positives = count_patients(patients[rows])
+        if n_positives < promise.needed:
+            available = count_patients(patients[positive])
             note = (
                 f"Its {positive.sum()} rows hold look-alikes, which count as one; if "
                 "they are different patients, say so with groups=. "
             )
             raise ValueError(
                 f"sensitivity={self.sensitivity} at confidence={self.confidence} needs "
-                f"{needed} held-out patients of class {label!r}, but {n_positives} of "
-                f"{available} are held out. "
+                f"{promise.needed} held-out patients of class {label!r}, but "
+                f"{n_positives} of {available} are held out. "
                 f"{note if groups is None and available < positive.sum() else ''}"
                 "Add patients, hold out a larger share with cv=, or lower sensitivity "
                 "or confidence."
@@ -191,7 +183,7 @@ class SensitivityThresholdClassifier(
         if not isinstance(model, FrozenEstimator):
             if get_tags(model).input_tags.pairwise:
                 columns = train, len(y)
-            known = patients if groups is None and _are_many(patients) else groups
+            known = patients if groups is None and are_many(patients) else groups
             given = None if sample_weight is None else weights
             model = fit_on_rows(model, X, y, train, groups=known, sample_weight=given)
         if model.classes_.tolist() != classes.tolist():
@@ -204,7 +196,7 @@ class SensitivityThresholdClassifier(
         if groups is None and self.confidence is None:
             # Copies add to a plain estimate, as weights do.
             patients = np.arange(len(y))
-        self.threshold_ = self._highest_threshold(scores, weights[rows], patients[rows])
+        self.threshold_ = promise.threshold(scores, weights[rows], patients[rows])
         self.estimator_, self.classes_, self.pos_label_ = model, classes, label
         self.n_positives_, self._kernel_columns = n_positives, columns
         return self
@@ -284,99 +276,6 @@ class SensitivityThresholdClassifier(
     def _migrate(self, state: dict[str, Any], version: int) -> None:
         if "estimator_" in state:
             state["_kernel_columns"] = None
-
-    def _positive_index(self, classes: NDArray) -> int:
-        stated = self.pos_label
-        if stated is None:
-            stated = own_pos_label(self.estimator, classes)
-        return positive_index(classes, stated)
-
-    def _hold_out(
-        self, X: Any, y: NDArray, groups: Any, positive: NDArray, needed: int
-    ) -> tuple[NDArray, NDArray, NDArray]:
-        """Return each row's patient, the training rows and the held-out rows."""
-        if groups is None:
-            patients = labelled_look_alikes(as_numbers(X), positive)
-            train, held_out = self._split(X, y, None, positive, patients)
-            is_enough = _count(patients[held_out[positive[held_out]]]) >= needed
-            if is_enough or _are_many(patients[positive]):
-                return patients, train, held_out
-        patients = patient_codes(groups, len(y))
-        return patients, *self._split(X, y, groups, positive, patients)
-
-    def _split(
-        self,
-        X: Any,
-        y: NDArray,
-        groups: ArrayLike | None,
-        positive: NDArray,
-        patients: NDArray,
-    ) -> Split:
-        rng = make_rng(self.random_state)
-        if self.cv is None:
-            if isinstance(self.estimator, FrozenEstimator):
-                return np.arange(0), np.arange(len(y))
-            share = self._default_share(_count(patients[positive]))
-        elif isinstance(self.cv, Real) and not isinstance(self.cv, Integral):
-            share = check_number("cv", self.cv, Real, "(0, 1)")
-        else:
-            known = patients if isinstance(self.cv, Integral) else groups
-            first = patient_splits(self.cv, X, y, known, rng)[0]
-            if self.confidence is None and isinstance(self.cv, Iterable):
-                return first  # With no promise at stake, listed rows stay as listed.
-            return made_whole(first, patients, rng)
-        return stratified_holdout(share, positive, patients, rng)
-
-    def _default_share(self, available: int) -> float:
-        if self.confidence is None:
-            return float(_USUAL_SHARE)
-        # Between two steps of the bound, more patients only lower the threshold.
-        sizes = np.arange(
-            int(available * _USUAL_SHARE), int(available * _LARGEST_SHARE) + 1
-        )
-        ranks = self._safe_rank(sizes)
-        if ranks[-1] > ranks[0]:
-            return sizes[np.argmax(ranks > ranks[0])] / available
-        return float(_USUAL_SHARE if ranks[0] else _LARGEST_SHARE)
-
-    def _safe_rank(self, n_positives: Any) -> Any:
-        """Count how many of the lowest scores would each keep the promise."""
-        return binom.ppf(
-            1 - cast(float, self.confidence), n_positives, 1 - self.sensitivity
-        )
-
-    def _highest_threshold(
-        self, scores: NDArray, weights: NDArray, patients: NDArray
-    ) -> float:
-        lowest = pd.Series(scores).groupby(patients).min().to_numpy()
-        order = np.argsort(lowest)
-        if self.confidence is None:
-            weight = pd.Series(weights).groupby(patients).mean().to_numpy()[order]
-            found = weight[::-1].cumsum()[::-1] / weight.sum()
-            rank = np.sum(found >= self.sensitivity - _SUM_ROUNDING)
-        else:
-            rank = self._safe_rank(len(lowest))
-        score = lowest[order[max(int(rank), 1) - 1]]
-        return float(score - _ROUNDING_STEPS * np.spacing(abs(score)) * (score != 0))
-
-
-def _positives_needed(sensitivity: float, confidence: float | None) -> int:
-    """Count the patients it takes to keep the promise if none of them is missed."""
-    if confidence is None and sensitivity == 1:
-        return 1
-    check_number("sensitivity", sensitivity, Real, "(0, 1)")
-    check_number("confidence", confidence, Real, "(0, 1)", [None])
-    if confidence is None:
-        return 1
-    return ceil(log(1 - confidence) / log(sensitivity))
-
-
-def _count(patients: NDArray) -> int:
-    return len(np.unique(patients))
-
-
-def _are_many(look_alikes: NDArray) -> bool:
-    return _count(look_alikes) < (1 - _COINCIDENCE) * len(look_alikes)
 
 
 def _trained_columns(X: Any, columns: tuple[NDArray, int] | None) -> Any:
