@@ -1,6 +1,6 @@
 """What a trained network keeps, shows and answers."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,11 @@ from skbcnet._networks.training.history import History, extended
 from skbcnet._networks.training.rows import Sample
 from skbcnet._shared.chunks import evenly
 from skbcnet._shared.description import Description, Encoding, Layers, Schema
+from skbcnet._shared.keras_startup import start_keras
 from skbcnet._shared.labels import positive_index
+
+if TYPE_CHECKING:
+    import keras
 
 _EFFECT_ROWS, _EFFECT_CELLS = 256, 2**19  # on which the importances are measured
 
@@ -66,6 +70,23 @@ class FittedNetwork(Skl2onnxHooks, TableReader, BaseClassifier):
         names = X.columns if index is not None else self._column_names()
         columns = pd.Index(names).rename(f"log-odds of {name}")
         return pd.DataFrame(shapley_values(model, cells, targets), index, columns)
+
+    def to_keras(self) -> "keras.Model":
+        """Build an ordinary Keras model of the fitted network.
+
+        Returns
+        -------
+        keras.Model
+            It maps unscaled rows to the columns of `predict_proba`, in float32, and
+            loads from a `.keras` file without skbcnet. A table of numbers goes in as
+            one matrix. A table with text goes in as a dict of its columns, with "_"
+            for any "/" in a name. A gap is NaN, or "" in text.
+        """
+        check_is_fitted(self)
+        start_keras()
+        from skbcnet._export import build_model
+
+        return build_model(self)
 
     @property
     def feature_importances_(self) -> np.ndarray:

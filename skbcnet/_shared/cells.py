@@ -4,6 +4,7 @@ import re
 from math import nan
 from numbers import Number
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ def category_key(cell: Any) -> str | None:
     """What all spellings of a category share, or None for a gap."""
     if _is_gap(cell):
         return None
-    key = "".join(str(cell).split()).casefold()
+    key = normalize("NFC", "".join(str(cell).split()).casefold())
     if whole := _WHOLE.fullmatch(key):  # one gap makes floats of whole numbers
         return whole[1]
     return None if key in NO_CATEGORY else key

@@ -5,6 +5,7 @@ become probabilities by the `Layers`. A cell is a number, a category's code, `UN
 or NaN for a gap.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ class Schema(NamedTuple):
     categories: dict[int, list[str]]  # the name of each code
     codes: dict[int, dict[str, int]]  # of each spelling met, and of its `category_key`
     comma_columns: list[int]  # numbers that came as text with a decimal comma
+    truth_columns: Sequence[int] = ()  # numbers that came as True and False
 
 
 class Encoding(NamedTuple):

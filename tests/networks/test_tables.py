@@ -95,6 +95,14 @@ def test_an_unseen_category_or_a_new_gap_counts_as_average():
     assert log_odds(grade="IV") != pytest.approx(log_odds(grade=None))
 
 
+def test_an_accent_is_the_same_however_it_is_typed():
+    composed, apart = "M\u00e9dullaire", "Me\u0301dullaire"
+    net = fit(X.assign(site=np.where(y, composed, "other")))
+    risks = [net.predict_proba(X.assign(site=site)) for site in (composed, apart, "x")]
+    assert_array_equal(risks[0], risks[1])
+    assert np.abs(risks[0] - risks[2]).max() > 0.1
+
+
 def test_a_gap_can_be_the_signal():
     values = np.random.default_rng(0).normal(size=(200, 2))
     values[y == 1, 0] = np.nan

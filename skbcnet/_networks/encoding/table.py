@@ -71,9 +71,10 @@ def learn_schema(
     a later piece of a stream may still decide what it is.
     """
     named = _named_columns(declared, names)
-    categories, codes, commas = deepcopy(earlier or Schema({}, {}, []))
+    first = earlier or Schema({}, {}, [], _truth_columns(table))
+    categories, codes, commas, truths = deepcopy(first)
     if not (named or codes) and _is_full_of_numbers(table):
-        return Schema({}, {}, commas)
+        return Schema({}, {}, commas, truths)
     for j, (values, has_category_dtype) in enumerate(_columns(table)):
         if earlier and j not in codes:
             continue
@@ -89,7 +90,17 @@ def learn_schema(
         if not (known[0] or j in named):
             column.refuse_unless_categories()
         categories[j], codes[j] = column.add_categories(*known)
-    return Schema(categories, codes, commas)
+    return Schema(categories, codes, commas, truths)
+
+
+def _truth_columns(table: Any) -> list[int]:
+    """The columns of booleans. With gaps, pandas keeps them as objects."""
+    if isinstance(table, np.ndarray) or all(
+        getattr(dtype, "kind", "O") in "iuf" for dtype in set(table.dtypes)
+    ):
+        return []
+    kinds = (pd.api.types.infer_dtype(values) for values, _ in _columns(table))
+    return [j for j, kind in enumerate(kinds) if kind == "boolean"]
 
 
 def _named_columns(declared: Any, names: Sequence[Any]) -> set[int]:
