@@ -52,6 +52,7 @@ def new_patients():
         "Lob",
         np.nan,
     ]
+    X.loc[14, "type"] = "me\N{COMBINING ACUTE ACCENT}dullaire"
     X.loc[6:7, "ER/PR"] = [np.nan, "-/+"]
     X.loc[8, "age"], X.loc[9, "grade"], X.loc[10, "size (mm)"] = np.nan, 4, 400
     return X
@@ -95,6 +96,15 @@ PREPARATIONS = {
         SimpleImputer(strategy="median", add_indicator=True),
         pre.MaxAbsScaler(),
         SelectKBest(k=7),
+    ],
+    "powers": lambda: [
+        make_column_transformer(
+            (make_pipeline(pre.StandardScaler(), pre.PowerTransformer()), NUMBERS),
+            (pre.PowerTransformer("box-cox", standardize=False), ["size (mm)"]),
+            (pre.FunctionTransformer(np.log1p), ["nodes"]),
+            (make_pipeline(pre.FunctionTransformer(np.log10), SimpleImputer()), [5]),
+            (make_pipeline(_one_hot(sparse_output=False), pre.PowerTransformer()), [4]),
+        )
     ],
     "target": lambda: [_by_kind("passthrough", pre.TargetEncoder())],
     "text kept": lambda: [

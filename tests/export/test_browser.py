@@ -4,7 +4,9 @@ import csv
 import os
 from importlib.resources import files
 from importlib.util import find_spec
+from itertools import permutations
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,11 +14,13 @@ import pytest
 from browser import CHROMIUM, Visit, chromium
 from export_tables import PREPARATIONS, QUICK, TEXTS, fitted, new_patients, patients
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import logit
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
+from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from skbcnet import (
     ScratchNetClassifier,
@@ -155,6 +159,51 @@ def test_a_network_of_unscaled_columns(show, wisconsin, hidden):
     assert_same(show(net.fit(X, y)), net, new, explained=1)
 
 
+@pytest.mark.parametrize("whiten", [False, True])
+def test_behind_a_pca_the_fields_share_the_log_odds(show, whiten):
+    X, y = patients()
+    X = X[["age", "nodes", "ER/PR"]]
+    columns = make_column_transformer(
+        (StandardScaler(), ["age"]),
+        (FunctionTransformer(np.log1p), ["nodes"]),
+        (OneHotEncoder(), ["ER/PR"]),
+    )
+    net = ScratchNetClassifier(**QUICK)
+    model = make_pipeline(columns, PCA(3, whiten=whiten), net).fit(X, y)
+    visit = show(model)
+    assert_same(visit, model, X, explained=0)
+
+    visit.page.click("#typical")
+    typical = {name: visit.field(name).input_value() for name in X}
+    assert float(typical["age"]) == pytest.approx(X.age.mean(), abs=1e-3)
+    patient, wanted = X.iloc[1], pd.Series(0.0, X.columns)
+    for order in map(list, permutations(X)):
+        steps = [typical | patient[order[:k]].to_dict() for k in range(4)]
+        steps = pd.DataFrame(steps).astype({"age": float, "nodes": float})
+        wanted[order] += np.diff(logit(model.predict_proba(steps)[:, 1])) / 6
+    visit.enter(patient)
+    assert_allclose(visit.contributions()[X.columns], wanted, atol=1e-5)
+
+    rows = "age,nodes,ER/PR\n,1,+/+\n60,-1,+/+\n"
+    assert visit.upload(rows).startswith("Scored 0 of 2 rows")
+    assert "age: It is required" in visit.text("#problems")
+    assert "too low for a logarithm" in visit.text("#problems")
+
+
+def test_a_range_is_shown_in_the_units_before_a_power(show):
+    hints = [show(fitted(name)).text(".hint >> nth=0") for name in ("none", "powers")]
+    assert hints[0] == hints[1] != ""
+
+
+def test_blank_fields_are_set_beside_typical_values(show):
+    net = fitted()
+    visit = show(net)
+    visit.field("age").fill("70")
+    risk = net.predict_proba(net.typical_patient_.assign(age=70))[0, 1]
+    assert visit.text("#blanks").startswith("6 of 7 fields blank")
+    assert visit.text("#blanks").endswith(f"typical values there: {risk:.1%}.")
+
+
 def test_corrupted_records_are_flagged_and_real_ones_are_not(show, wisconsin):
     X, new, y, y_new = wisconsin
     visit = show(recipes.deep_rmsprop(0).fit(X, y))
@@ -175,7 +224,7 @@ def test_typing_by_keyboard_with_a_decimal_comma(show):
     assert visit.text(".field >> nth=0").split()[3:5] == ["years", "Usually"]
     assert visit.text("#decision") == "Nothing is entered yet."
     visit.field("Age at diagnosis").focus()
-    for keys in ("41,5", "10", "2", "L", "+", "3", "1\n"):
+    for keys in ("41,5", "10", "2", "L", "+", "3", "T"):
         visit.page.keyboard.type(keys)
         visit.page.keyboard.press("Tab")
     X.iloc[0] = [41.5, 10, 2, "Lobular", "+/+", 3, True]
@@ -195,16 +244,38 @@ def test_what_an_encoder_refuses_is_required(show):
     X, y = patients()
     columns = make_column_transformer((OneHotEncoder(), ["ER/PR"]))
     visit = show(make_pipeline(columns, ScratchNetClassifier(**QUICK)).fit(X, y))
-    assert "ER/PR: It is required." in visit.text("#flags")
+    assert "It is required." in visit.text(".field")
+    assert "fill in 1 more field" in visit.text("#summary")
     assert visit.upload("id,ER/PR\n1,+/+\n2,\n3,++\n").startswith("Scored 1 of 3 rows")
 
 
 def test_cells_are_read_as_python_reads_them(show):
     numbers = [" 7 ", "+.5", "5.", "6,5", "1E1", "\N{MINUS SIGN}2", "TRUE", "NA", "-"]
-    texts = ["LOBULAR", "ductalnst ", "?", "N/A", "none", "médullaire", "NA", "x", ""]
+    texts = ["LOBULAR", "ductalnst ", "?", "N/A", "none", "médullaire", "x", "", ""]
+    texts[-1] = normalize("NFD", "Médullaire")
     grades = ["1.0", "2", " 3", "3.00", "", "4", "nan", "1", "2"]
     X = new_patients()[:9].assign(nodes=numbers, type=texts, grade=grades)
     assert_same(show(fitted()), fitted(), X, explained=0)
+
+
+@pytest.mark.parametrize("known", ["Lobular", "None"])
+def test_what_pandas_reads_as_a_gap_is_one_unless_training_met_it(show, known):
+    X, y = patients()
+    net = ScratchNetClassifier(**QUICK).fit(X.replace({"Lobular": known}), y)
+    words = sorted(pd.io.parsers.readers.STR_NA_VALUES)
+    X = X[: len(words)].assign(type=words, age=words)
+    visit = show(net)
+    found = visit.score(X)["probability of malignant"]
+    X = X.assign(type=X.type.where(X.type == known), age=np.nan)
+    assert_allclose(found, net.predict_proba(X)[:, 1], atol=1e-6)
+
+
+def test_a_scored_file_can_be_scored_again(show):
+    visit = show(fitted())
+    visit.score(new_patients())
+    visit.upload(visit.download().read_bytes())
+    twice = pd.read_csv(visit.download())
+    assert_array_equal(twice["new probability of malignant"], twice.iloc[:, 7])
 
 
 @pytest.mark.parametrize(
@@ -233,6 +304,7 @@ def test_another_alphabet_is_asked_for(show):
     visit.page.select_option("#encoding", "windows-1252")
     found = pd.read_csv(visit.download())["probability of malignant"]
     assert_allclose(found, fitted().predict_proba(X)[:, 1], atol=1e-6)
+    assert_same(visit, fitted(), X, explained=0)  # the next file is UTF-8 again
 
 
 HEADER = "id,age,size (mm),nodes,type,ER/PR,grade,treated\n"
@@ -260,6 +332,13 @@ def test_bad_rows_are_named_and_none_is_lost(show):
     assert (back[0][3], back[0][5], back[6][4]) == ("-0", "'+/+", "'@x")
     assert back[3][-1] == "1"  # the cell too many
     assert "decimals or thousands" in back[4][10]
+
+
+def test_beside_semicolons_a_point_may_mark_thousands(show):
+    visit, header = show(fitted()), HEADER.replace(",", ";")
+    assert "Scored 0" in visit.upload(header + "a;60;1.200;1;Lobular;+/+;2;1")
+    assert "decimals or thousands" in visit.text("#problems")
+    assert "Scored 1" in visit.upload(header + "a;60.5;1.200;1;Lobular;+/+;2;1")
 
 
 @pytest.mark.parametrize(

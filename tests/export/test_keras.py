@@ -6,10 +6,8 @@ import pytest
 from export_tables import TEXTS, fitted, new_patients, patients
 from numpy.testing import assert_allclose
 
-from skbcnet import BreastCancerMLP, ScratchNetClassifier
+from skbcnet import ScratchNetClassifier
 from skbcnet._shared.keras_startup import start_keras
-
-to_keras = BreastCancerMLP.to_keras  # which takes either network, so none compiles here
 
 
 @pytest.fixture
@@ -34,7 +32,7 @@ def test_text_gaps_and_unseen_categories(keras, tmp_path):
     net, X = fitted(classes=3), new_patients()
     X.loc[11:13, "type"] = [" N/A", "Lobular" * 90, "Lobulra"]
     table = X.fillna(dict.fromkeys(TEXTS, "")).rename(columns={"ER/PR": "ER_PR"})
-    model = reloaded(keras, to_keras(net), tmp_path / "net.keras")
+    model = reloaded(keras, net.to_keras(), tmp_path / "net.keras")
     assert_allclose(model(dict(table)), net.predict_proba(X), atol=1e-5)
 
 
@@ -46,7 +44,7 @@ def test_numbers_are_one_float32_matrix_under_any_policy(keras, policy, tmp_path
     net = ScratchNetClassifier(categorical_features=[3], n_estimators=2, random_state=0)
     net.fit(X, y)
     keras.config.set_dtype_policy(policy)
-    found = np.asarray(reloaded(keras, to_keras(net), tmp_path / "net.keras")(new))
+    found = np.asarray(reloaded(keras, net.to_keras(), tmp_path / "net.keras")(new))
     assert found.dtype == np.float32
     assert_allclose(found, net.predict_proba(new), atol=1e-5)
 
@@ -54,4 +52,4 @@ def test_numbers_are_one_float32_matrix_under_any_policy(keras, policy, tmp_path
 def test_values_too_fine_for_float32_are_refused(wdbc):
     net = ScratchNetClassifier((), epochs=1).fit(wdbc[0] + 1e6, wdbc[1])
     with pytest.raises(ValueError, match=r"'x0'.*float32"):
-        to_keras(net)
+        net.to_keras()

@@ -23,8 +23,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
     MaxAbsScaler,
+    Normalizer,
     OneHotEncoder,
-    PowerTransformer,
     StandardScaler,
 )
 
@@ -177,11 +177,16 @@ def test_a_value_that_stands_for_missing():
     assert_exports(make_pipeline(columns, ScratchNetClassifier(**QUICK)).fit(X, y), X)
 
 
-@pytest.mark.parametrize("cell", [("type", "Tubular"), ("age", np.inf)])
+@pytest.mark.parametrize(
+    "cell", [("type", "Tubular"), ("age", np.inf), ("grade", 0), ("nodes", np.nan)]
+)
 def test_what_python_refuses_stops_the_run(cell):
     X, y = patients()
     columns = make_column_transformer(
-        (StandardScaler(), NUMBERS), (OneHotEncoder(), TEXTS)
+        (StandardScaler(), NUMBERS),
+        (OneHotEncoder(), TEXTS),
+        (FunctionTransformer(np.log), ["grade"]),
+        (PCA(1), ["age", "nodes"]),
     )
     exported = to_onnx(make_pipeline(columns, ScratchNetClassifier(**QUICK)).fit(X, y))
     X.loc[3, cell[0]] = cell[1]
@@ -189,7 +194,7 @@ def test_what_python_refuses_stops_the_run(cell):
         run(exported, X)
 
 
-@pytest.mark.parametrize("step", [KNNImputer(), PowerTransformer()])
+@pytest.mark.parametrize("step", [KNNImputer(), Normalizer()])
 def test_a_step_that_skl2onnx_converts_beside_text(step):
     X, y = patients()
     if not isinstance(step, KNNImputer):

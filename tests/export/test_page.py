@@ -3,20 +3,25 @@
 import base64
 import re
 import zlib
+from functools import partial
 from pathlib import Path
 
 import joblib
 import numpy as np
 import pytest
 from export_tables import QUICK, fitted, patients
-from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.impute import KNNImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, Normalizer
 
-from skbcnet import ScratchNetClassifier, evaluation, to_html
+from skbcnet import (
+    ScratchNetClassifier,
+    SensitivityThresholdClassifier,
+    evaluation,
+    to_html,
+)
 
 
 def test_the_page_is_written_and_returned(tmp_path):
@@ -26,10 +31,13 @@ def test_the_page_is_written_and_returned(tmp_path):
     assert (tmp_path / "risk.html").read_text(encoding="utf-8") == page
     for words in ("not a medical device", "gave no validation", ">Years<", ">Found<"):
         assert words in page
+    assert len(repr(page)) < 30
     assert "Permission is hereby granted" in page  # the parser's licence
 
 
-@pytest.mark.parametrize("step", [PCA(3), KNNImputer(), FunctionTransformer(np.tanh)])
+@pytest.mark.parametrize(
+    "step", [Normalizer(), KNNImputer(), FunctionTransformer(np.tanh)]
+)
 def test_a_step_that_it_cannot_carry_is_named_with_the_remedy(wdbc, step):
     model = Pipeline([("mine", step), ("net", ScratchNetClassifier((), epochs=1))])
     with pytest.raises(ValueError, match=r"'mine' \(\w+\).*Fit again without"):
@@ -73,6 +81,21 @@ def test_a_report_is_shown_only_for_its_own_class():
         to_html(
             fitted(), report=evaluation.comparison_report(y, {1: scores, 2: scores})
         )
+
+
+def test_a_report_must_decide_as_the_page_does():
+    X, y = patients()
+    model = SensitivityThresholdClassifier(fitted(), random_state=0).fit(X, y)
+    X, y = patients(60, seed=1)
+    report = partial(
+        evaluation.diagnostic_report, y, model.predict_proba(X), n_resamples=100
+    )
+    with pytest.raises(ValueError, match=r"decides at 0.5, .*y_pred=model.predict"):
+        to_html(model, report=report())
+    with pytest.raises(ValueError, match=r"decides at 0.2, .* page at 0.5"):
+        to_html(fitted(), report=report(threshold=0.2))
+    by_decisions = to_html(model, report=report(y_pred=model.predict(X)))
+    assert by_decisions == to_html(model, report=report(threshold=model.threshold_))
 
 
 def test_a_report_of_several_classes_has_a_group_for_each():

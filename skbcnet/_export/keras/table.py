@@ -1,6 +1,7 @@
 """From the user's columns to the network's cells, in Keras's own layers."""
 
 from typing import Any
+from unicodedata import normalize
 
 import keras
 import numpy as np
@@ -49,11 +50,16 @@ def _text_codes(field: Field, text: Any) -> Any:
     """
     if keras.backend.backend() != "tensorflow":
         raise ValueError(
-            f"Column {field.name!r} holds text, which Keras takes only on TensorFlow."
+            f"Column {field.name!r} holds text, which Keras takes only on TensorFlow. "
+            "Set KERAS_BACKEND=tensorflow for the export, or use to_onnx."
         )
     words = dict.fromkeys(sorted(NO_CATEGORY), -2) | field.spellings
     words |= {f"{word}.0": code for word, code in words.items() if word.isdigit()}
-    words = {"".join(word.split()).lower(): code for word, code in words.items()}
+    words = {
+        normalize(form, "".join(word.split()).lower()): code
+        for word, code in words.items()
+        for form in ("NFC", "NFD")
+    }
     letters = sorted(set("".join(words)))
     # Index 0 is padding or a space, and index 1 any other letter.
     index = {letter: k for k, letter in enumerate(letters, 2)}

@@ -33,13 +33,23 @@ class Graph:
         return self("Cast", values, to=kind, out=out)
 
     def columns(self, matrix: str, positions: Any) -> str:
+        """A run of neighbours is sliced, which is far quicker than gathering it."""
+        if np.ndim(positions) and (np.diff(positions) == 1).all():
+            ends = [positions[0]], [positions[-1] + 1]
+            return self("Slice", matrix, *map(self.constant, [*ends, [1]]))
         return self("Gather", matrix, self.constant(positions), axis=1)
 
     def join(self, matrices: list[str]) -> str:
-        return self("Concat", *matrices, axis=1)
+        return self("Concat", *matrices, axis=1) if matrices[1:] else matrices[0]
 
     def sum(self, values: str, axis: int) -> str:
         return self("ReduceSum", values, self.constant([axis]), keepdims=0)
+
+    def unique(self, values: str) -> tuple[str, str]:
+        """The different values, and the place of each value among them."""
+        distinct = self("Unique", values)
+        self.nodes[-1].output.extend([f"{distinct}_firsts", f"{distinct}_places"])
+        return distinct, f"{distinct}_places"
 
     def fill(self, gaps_of: str, value: Any, otherwise: str) -> str:
         return self("Where", self("IsNaN", gaps_of), value, otherwise)

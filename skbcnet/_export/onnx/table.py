@@ -8,9 +8,11 @@ from skl2onnx import to_onnx
 
 from skbcnet._export.onnx.graph import Graph
 from skbcnet._export.onnx.text import places
-from skbcnet._export.preparation.columns import Column
+from skbcnet._export.preparation.columns import REFUSED, Column, Power
 from skbcnet._export.preparation.model import Field, Model
 from skbcnet._export.preparation.steps import Stage, refusal
+
+_NEAR_ZERO = 1e-9  # an exponent for which the logarithm is the more exact
 
 
 def joined_columns(add: Graph, model: Model, inputs: list[str | None]) -> str:
@@ -51,32 +53,51 @@ def _columns(
     add: Graph, fields: list[Field], columns: list[Column], sources: str, dtype: Any
 ) -> str:
     curves: list[int] = []
+    powers: list[int] = []
     tables: dict[int, list[int]] = defaultdict(list)
     for j, column in enumerate(columns):
-        is_table = fields[column.source].needs_table(column)
-        (tables[column.source] if is_table else curves).append(j)
-    parts = (
-        [_curves(add, [columns[j] for j in curves], sources, dtype)] if curves else []
-    )
+        if fields[column.source].needs_table(column):
+            tables[column.source].append(j)
+        else:
+            (powers if isinstance(column, Power) else curves).append(j)
+    parts = []
+    for own, compute in ((curves, _curves), (powers, _powers)):
+        if own:
+            x = add.columns(sources, [columns[j].source for j in own])
+            parts.append(compute(add, [columns[j] for j in own], x, dtype))
     for source, own in tables.items():
         field, values = fields[source], add.columns(sources, source)
         if field.numbers is not None:
             values = _places(add, field.numbers.astype(dtype), values)
         table = np.transpose([field.table(columns[j]) for j in own])
         parts.append(add("Gather", table, add.cast(values, np.int64)))
-    order = np.argsort([j for own in (curves, *tables.values()) for j in own])
+    order = np.argsort([j for own in (curves, powers, *tables.values()) for j in own])
     return add.columns(add.join(parts), order)
 
 
-def _curves(add: Graph, curves: list[Any], sources: str, dtype: Any) -> str:
-    positions, slope, shift, low, high, gap, marker, _ = np.array(curves, float).T
-    x = y = add.columns(sources, positions)
+def _curves(add: Graph, curves: list[Any], x: str, dtype: Any) -> str:
+    _, slope, shift, low, high, gap, marker, _ = np.array(curves, float).T
+    y = x
     if not all(curve.is_raw for curve in curves):
         y = add("Min", add("Max", add("Add", add("Mul", x, slope), shift), low), high)
         y = add("Where", add("IsInf", x), x, y)
     if not np.isnan(marker).all():
         y = add("Where", add("Equal", x, marker.astype(dtype)), gap, y)
-    return add.fill(x, gap, y)
+    return y if y == x and np.isnan(gap).all() else add.fill(x, gap, y)
+
+
+def _powers(add: Graph, powers: list[Any], x: str, dtype: Any) -> str:
+    exponents, is_signed, befores, afters = map(list, zip(*powers, strict=True))
+    x = _curves(add, befores, x, dtype)
+    is_negative = add("Less", x, 0)
+    exponent = add("Where", is_negative, np.subtract(2, exponents), exponents)
+    log = add("Log", add("Add", add("Abs", x), is_signed))
+    y = add("Div", add("Sub", add("Exp", add("Mul", exponent, log)), 1), exponent)
+    y = add("Where", add("Less", add("Abs", exponent), _NEAR_ZERO), log, y)
+    y = add("Where", is_negative, add("Neg", y), y)
+    is_outside = add("LessOrEqual", x, np.where(is_signed, -np.inf, 0))
+    y = add("Where", add("Or", is_outside, add("IsInf", x)), REFUSED, y)
+    return _curves(add, afters, add.fill(x, x, y), float)
 
 
 def _places(add: Graph, numbers: np.ndarray, values: str) -> str:

@@ -1,7 +1,7 @@
 """Categories from text, by regular expressions: ONNX's one way to ignore spaces."""
 
 import re
-from collections.abc import Iterable
+from unicodedata import normalize
 
 from skbcnet._export.onnx.graph import Graph
 from skbcnet._export.preparation.model import Field
@@ -14,22 +14,22 @@ _SPACES = r"[\s\pZ\v\x1c-\x1f\x85]*"
 def places(add: Graph, field: Field, text: str) -> str:
     """The row of `Field.table` for each cell of a column of text."""
     if add.opsets[""] < _OPSET:
-        raise ValueError(f"the text in {field.name!r} needs target_opset={_OPSET}")
-
-    def matches(patterns: Iterable[str]) -> str:
-        return add("RegexFullMatch", text, pattern="|".join(sorted(set(patterns))))
-
+        raise ValueError(f"The text in {field.name!r} needs target_opset={_OPSET}.")
     pattern = _any_spelling if field.ignores_case else _literal
-    patterns = {pattern(word): place for word, place in field.spellings.items()}
-    n_choices = len(field.choices)
-    # One expression for each binary digit of the place, not one for each category.
-    place = add.constant(0, float)
-    for digit in (2**power for power in range((n_choices - 1).bit_length())):
-        is_set = matches(key for key, found in patterns.items() if found & digit)
-        place = add("Add", place, add("Where", is_set, digit, 0))
-    is_gap = matches(map(_any_spelling, NO_CATEGORY))
-    other = add("Where", is_gap, n_choices, n_choices + 1)
-    return add("Where", matches(patterns), place, other)
+    patterns: list[set[str]] = [set() for _ in field.choices]
+    for word, place in field.spellings.items():
+        patterns[place].add(pattern(word))
+    patterns += [set(map(_any_spelling, NO_CATEGORY)), {"(?s).*"}]
+    # Each different text is matched once. One expression for all categories would
+    # outgrow the memory that the runtime gives it.
+    distinct, rows = add.unique(text)
+    distinct = add("Unsqueeze", distinct, add.constant([1]))
+    hits = [
+        add("RegexFullMatch", distinct, pattern="|".join(sorted(own)))
+        for own in patterns
+    ]
+    first = add("ArgMax", add.cast(add.join(hits), "int32"), axis=1)
+    return add.cast(add("Gather", first, rows), float)
 
 
 def _literal(word: str) -> str:
@@ -38,6 +38,14 @@ def _literal(word: str) -> str:
 
 def _any_spelling(word: str) -> str:
     """What has the same `category_key`."""
-    letters = [_literal(letter) for letter in word if not letter.isspace()]
-    zeros = r"(?:\.0+)?" if re.fullmatch(r"-?\d+", word) else ""
+    key = normalize("NFC", "".join(word.split()))
+    zeros = r"(?:\.0+)?" if re.fullmatch(r"-?\d+", key) else ""
+    letters = [_any_form(c.lower() if c.isascii() else c) for c in key]
     return f"(?i:{_SPACES.join(['', *letters])}{zeros}{_SPACES})"
+
+
+def _any_form(letter: str) -> str:
+    """An accent may be part of its letter, or follow it."""
+    parts = normalize("NFD", letter)
+    whole = _literal(letter)
+    return whole if parts == letter else f"(?:{whole}|{_literal(parts)})"

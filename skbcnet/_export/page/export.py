@@ -16,14 +16,22 @@ from skbcnet._export.classes import shown_class
 from skbcnet._export.page.fields import form_fields
 from skbcnet._export.page.payload import payload
 from skbcnet._export.page.performance import performance
+from skbcnet._export.page.projections import refuse_other_stages
 from skbcnet._export.preparation.model import Model, describe
-from skbcnet._export.preparation.steps import refusal
 from skbcnet._shared.nesting import own_pos_label
 
 # Each after those that it imports.
 _MODULES = (
-    "data text cells network explain patient chart controls form sheet batch main"
+    "data text cells network columns patient explain chart controls form sheet batch "
+    "main"
 )
+
+
+class Page(str):
+    """Text that does not fill a notebook or a terminal with itself."""
+
+    def __repr__(self) -> str:
+        return f"<web page of {len(self.encode()) / 1000:,.0f} kB>"
 
 
 def to_html(
@@ -47,8 +55,9 @@ def to_html(
     ----------
     model : estimator
         A fitted :class:`ScratchNetClassifier` or :class:`BreastCancerMLP`. It may
-        stand behind scalers, simple imputers, encoders and feature selectors, and
-        inside a search and a :class:`SensitivityThresholdClassifier`.
+        stand behind scalers, power transforms, simple imputers, encoders, feature
+        selectors and PCA, and inside a search and a
+        :class:`SensitivityThresholdClassifier`.
     path : path-like, default=None
         The file to write, if any.
     title : str, default="Risk estimate"
@@ -83,8 +92,9 @@ def to_html(
     True
     """
     described = describe(model)
-    _refuse_stages(described)
+    refuse_other_stages(described)
     positive = _positive(model, described, pos_label, report)
+    _check_threshold(described, report)
     classes = _class_names(described, class_labels or {})
     fields = form_fields(described, labels or {}, units or {})
     assets = {
@@ -106,20 +116,7 @@ def to_html(
     )
     if path is not None:
         Path(path).write_text(page, encoding="utf-8", newline="\n")
-    return page
-
-
-def _refuse_stages(model: Model) -> None:
-    for name, step, *_ in model.stages:
-        raise refusal(
-            name,
-            step,
-            "a page carries only StandardScaler, MinMaxScaler, MaxAbsScaler, "
-            "RobustScaler, SimpleImputer, MissingIndicator, feature selectors and, on "
-            "unscaled columns, OneHotEncoder, OrdinalEncoder and TargetEncoder. Fit "
-            "again without this step, as the network itself scales, encodes text and "
-            "takes gaps; or use to_onnx",
-        )
+    return Page(page)
 
 
 def _positive(fitted: Any, model: Model, pos_label: Any, report: Any) -> int | None:
@@ -133,6 +130,17 @@ def _positive(fitted: Any, model: Model, pos_label: Any, report: Any) -> int | N
     if len(set(stated.values())) > 1:
         raise ValueError(f"A page has one positive class, but these differ: {stated}.")
     return shown_class(classes, next(iter(stated.values()), None))
+
+
+def _check_threshold(model: Model, report: Any) -> None:
+    """Or the page would show a sensitivity that its own decisions do not have."""
+    own = 0.5 if model.threshold is None else model.threshold.value
+    if (other := getattr(report, "attrs", {}).get("threshold", own)) != own:
+        raise ValueError(
+            f"The report decides at {other:.3g}, but the model and its page at "
+            f"{own:.3g}. Give the report the model's own decisions: "
+            "diagnostic_report(y, model.predict_proba(X), y_pred=model.predict(X))."
+        )
 
 
 def _class_names(model: Model, given: Mapping[Any, str]) -> dict[Any, str]:

@@ -1,13 +1,15 @@
 """The form's fields: their labels, choices, hints, and the limits of the plausible."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from skbcnet._export.preparation.columns import Lookup
+from skbcnet._export.preparation.columns import Column, Lookup
 from skbcnet._export.preparation.model import Field, Model
-from skbcnet._export.preparation.ranges import field_ranges
+from skbcnet._export.preparation.ranges import Range, Ranges, field_ranges
+from skbcnet._export.preparation.steps import Stage
 
 MAX_FIELDS = 1000
 
@@ -23,33 +25,51 @@ def form_fields(
             "Select features first, or use to_onnx."
         )
     labels = _by_source("labels", labels, model)
-    units, ranges = _by_source("units", units, model), field_ranges(model)
+    units, ranges = _by_source("units", units, model), field_ranges(model, _only_means)
+    centres, uses = _centres(model), defaultdict[int, dict[int, Column]](dict)
+    for j, column in enumerate(model.all_columns):
+        uses[column.source][j] = column
+    truths = set(model.network.schema.truth_columns)
     fields = []
     for source in used:
-        field = model.fields[source]
-        own = {j: c for j, c in enumerate(model.columns) if c.source == source}
-        is_choice = bool(field.choices) and source not in ranges
+        field, own = model.fields[source], uses[source]
         entry = {
             "source": source,
             "name": field.name,
             "label": labels.get(source, field.name),
             "unit": units.get(source, ""),
-            "choices": [_choice_text(choice) for choice in field.choices],
-            "isChoice": is_choice,
-            "isRequired": any(np.isinf(column(np.nan)) for column in own.values()),
-            "takesOthers": not any(
-                isinstance(column, Lookup) and np.isinf(field.table(column)[-1])
-                for column in own.values()
-            ),
-            "hint": "",
-            "isUnchecked": False,
-            "limits": np.full(4, np.nan),
-            "typical": _typical_choice(model, field, own) if is_choice else "",
-        }
+        } | _reading(field, list(own.values()))
         if source in ranges:
             entry |= _number_facts(ranges[source].quantiles)
+        elif field.choices:
+            entry |= {"isChoice": True, "typical": _typical(field, own, centres)}
+        if own.keys() <= truths and source in ranges:
+            entry |= _truth_facts(ranges[source].quantiles)
         fields.append(entry)
     return fields
+
+
+def _reading(field: Field, columns: list[Column]) -> dict[str, Any]:
+    """How to read what is typed, for a field of which no more is known."""
+    lookups = [column for column in columns if isinstance(column, Lookup)]
+    return {
+        "choices": [_choice_text(choice) for choice in field.choices],
+        "numbers": field.numbers,
+        "spellings": list(field.spellings.items()),
+        "ignoresCase": field.ignores_case,
+        "isRequired": any(np.isinf(column(np.nan)) for column in columns),
+        "takesOthers": not any(np.isinf(field.table(own)[-1]) for own in lookups),
+        "isChoice": False,
+        "isUnchecked": False,
+        "hint": "",
+        "limits": np.full(4, np.nan),
+        "typical": "",
+    }
+
+
+def _only_means(stage: Stage, _: Ranges) -> list[Range]:
+    """A PCA remembers no extremes."""
+    return [Range(np.where(np.arange(5) == 2, x, np.nan), 1) for x in stage.step.mean_]
 
 
 def _by_source(name: str, given: Mapping[Any, str], model: Model) -> dict[int, str]:
@@ -65,17 +85,32 @@ def _choice_text(choice: Any) -> str:
     return text.removesuffix(".0") if text[:-2].lstrip("-").isdigit() else text
 
 
-def _typical_choice(model: Model, field: Field, columns: dict[int, Any]) -> str:
-    """The choice whose cells are nearest to the typical ones, then to the means."""
+def _centres(model: Model) -> np.ndarray:
+    """For each of `all_columns`, its mean and its typical cell."""
     network = model.network
-    cells = np.array([field.table(column)[:-2] for column in columns.values()])
     means = network.typical.copy()
     means[network.encoding.number_columns] = network.encoding.mean
-    distances = [
-        np.square(cells - centre[list(columns), None]).sum(axis=0).round(9)
-        for centre in (means, network.typical)
-    ]
+    projected = [[stage.step.mean_] * 2 for stage in model.stages]
+    return np.hstack([[means, network.typical], *projected])
+
+
+def _typical(field: Field, columns: dict[int, Column], centres: np.ndarray) -> str:
+    """The choice whose cells are nearest to the typical ones, then to the means."""
+    cells = np.array([field.table(column)[:-2] for column in columns.values()])
+    distances = np.square(cells - centres[:, list(columns), None]).sum(axis=1).round(9)
     return _choice_text(field.choices[np.lexsort(distances)[0]])
+
+
+def _truth_facts(quantiles: np.ndarray) -> dict[str, Any]:
+    choices = ["False", "True"]
+    return {
+        "choices": choices,
+        "numbers": np.array([0.0, 1.0]),
+        "takesOthers": False,
+        "isChoice": True,
+        "hint": "",
+        "typical": choices[bool(quantiles[2] > 0.5)],
+    }
 
 
 def _number_facts(quantiles: np.ndarray) -> dict[str, Any]:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from math import inf, isinf, nan
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from scipy.special import boxcox, boxcox1p, inv_boxcox, inv_boxcox1p
 
 REFUSED = inf  # what a value becomes where a step would raise; no network takes it
 STRANGER = object()  # stands for every value that a lookup does not list
@@ -38,7 +40,9 @@ class Curve(NamedTuple):
         moved = self.slope * value if self.slope else 0
         return min(max(moved + self.shift, self.low), self.high)
 
-    def then(self, after: "Curve") -> "Curve":
+    def then(self, after: "Curve | Power") -> Any:
+        if isinstance(after, Power):
+            return after._replace(before=self.then(after.before))
         has_marker = not pd.isna(after.marker)
         if has_marker and not (self.is_raw and pd.isna(self.gap)):
             raise NotImplementedError  # the marker is not one of the source's values
@@ -60,6 +64,44 @@ class Curve(NamedTuple):
         )
 
 
+class Power(NamedTuple):
+    """A curve, then a power as Box and Cox write it, then another curve.
+
+    The exponent 0 is the logarithm. If `is_signed`, it is Yeo and Johnson's power,
+    which also takes 0 and negative values.
+    """
+
+    exponent: float
+    is_signed: bool = False
+    before: Curve = Curve(0)
+    after: Curve = Curve(0)
+
+    @property
+    def source(self) -> int:
+        return self.before.source
+
+    def __call__(self, value: Any) -> float:
+        x = self.before(value)
+        if _is_refused(x) or (x <= 0 and not self.is_signed):
+            return REFUSED
+        return self.after(float(self._apply(boxcox, boxcox1p, x)))
+
+    def undo(self, values: np.ndarray) -> np.ndarray:
+        """From what goes into `after`, back to what comes out of `before`."""
+        return self._apply(inv_boxcox, inv_boxcox1p, values)
+
+    def _apply(self, plain: np.ufunc, signed: np.ufunc, x: Any) -> np.ndarray:
+        if not self.is_signed:
+            return plain(x, self.exponent)
+        exponents = np.where(x < 0, 2 - self.exponent, self.exponent)
+        return np.sign(x) * signed(np.abs(x), exponents)
+
+    def then(self, after: "Curve | Power") -> "Power":
+        if isinstance(after, Power):
+            raise NotImplementedError
+        return self._replace(after=self.after.then(after))
+
+
 class Lookup(NamedTuple):
     """A number for each of some `choices`, for a gap and for a `STRANGER`."""
 
@@ -79,14 +121,14 @@ class Lookup(NamedTuple):
         return self._replace(function=function)
 
 
-Column = Curve | Lookup
+Column = Curve | Power | Lookup
 
 
 def looked_up(column: Column, lookup: Lookup) -> Lookup:
     """Apply a lookup, whatever its own source, to a column."""
     if isinstance(column, Lookup):
         return column.then(lookup)
-    if not column.is_raw:
+    if isinstance(column, Power) or not column.is_raw:
         raise NotImplementedError  # the choices are not the source's values
     choices = lookup.choices + ([] if pd.isna(column.marker) else [column.marker])
     start = lookup._replace(source=column.source, choices=choices, function=column)

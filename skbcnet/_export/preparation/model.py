@@ -55,6 +55,11 @@ class Model(NamedTuple):
     threshold: Threshold | None
 
     @property
+    def all_columns(self) -> list[Column]:
+        """The network's, then each stage's."""
+        return self.columns + [c for stage in self.stages for c in stage.columns]
+
+    @property
     def inputs(self) -> list[Field]:
         return self.fields[: self.n_inputs]
 
@@ -95,7 +100,7 @@ def _cell(network: Description, j: int, column: Column) -> Column:
     if j in network.schema.categories:
         names, codes = network.schema.categories[j], network.schema.codes[j]
         return looked_up(column, Lookup(0, names, partial(_code, codes), codes))
-    if isinstance(column, Lookup):
+    if not isinstance(column, Curve):
         return column
     gap, marker = number(column.gap), number(column.marker)
     return column._replace(gap=gap, marker=nan if marker is None else marker)

@@ -1,11 +1,12 @@
 """What the network remembers of its training values, in the user's own units."""
 
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from skbcnet._export.preparation.columns import Column, Curve
+from skbcnet._export.preparation.columns import Column, Lookup, Power
 from skbcnet._export.preparation.model import Model
 from skbcnet._export.preparation.steps import Stage
 
@@ -18,24 +19,31 @@ class Range(NamedTuple):
     spread: float
 
 
-def field_ranges(model: Model) -> dict[int, Range]:
-    """The range of each source that reaches the network as a number."""
+Ranges = dict[int, Range]  # by source
+
+
+def field_ranges(
+    model: Model, before_stage: Callable[[Stage, Ranges], list[Range]]
+) -> Ranges:
+    """The range of each source that reaches the network as a number.
+
+    `before_stage` gives the ranges of a stage's columns, if it can.
+    """
     network = model.network
     quantiles = np.insert(network.ranges, 2, network.typical, axis=0).T
-    ranges: dict[int, Range] = {}
+    ranges: Ranges = {}
     encoding = network.encoding
     for j, spread in zip(encoding.number_columns, encoding.divisors, strict=True):
-        ranges |= _before_curve(model.columns[j], Range(quantiles[j], spread))
+        ranges |= _before(model.columns[j], Range(quantiles[j], spread))
     for stage in reversed(model.stages):
-        for column, found in zip(
-            stage.columns, _before_stage(stage, ranges), strict=False
-        ):
-            ranges |= _before_curve(column, found)
+        known = before_stage(stage, ranges)
+        for column, found in zip(stage.columns, known, strict=False):
+            ranges |= _before(column, found)
     return ranges
 
 
 def check_float32_suffices(model: Model, remedy: str) -> None:
-    for source, (quantiles, spread) in field_ranges(model).items():
+    for source, (quantiles, spread) in field_ranges(model, _roughly_before).items():
         with np.errstate(over="ignore"):
             rounding = np.abs(quantiles - quantiles.astype(np.float32))
         # Far out in a tail, a large rounding is still small beside the distance.
@@ -47,8 +55,12 @@ def check_float32_suffices(model: Model, remedy: str) -> None:
             )
 
 
-def _before_curve(column: Column, after: Range) -> dict[int, Range]:
-    if not isinstance(column, Curve) or not column.slope:
+def _before(column: Column, after: Range) -> Ranges:
+    if isinstance(column, Power):
+        if not (inner := _before(column.after, after)):
+            return {}
+        return _before(column.before, _rough(column.undo(inner[0].quantiles)))
+    if isinstance(column, Lookup) or not column.slope:
         return {}
     quantiles = after.quantiles
     if column.gap_is_made_up:
@@ -60,7 +72,13 @@ def _before_curve(column: Column, after: Range) -> dict[int, Range]:
     return {column.source: Range(quantiles[::order], after.spread / abs(column.slope))}
 
 
-def _before_stage(stage: Stage, ranges: dict[int, Range]) -> list[Range]:
+def _rough(quantiles: np.ndarray) -> Range:
+    width = np.fmax.reduce(quantiles) - np.fmin.reduce(quantiles)
+    return Range(quantiles, width / 4 or 1)
+
+
+def _roughly_before(stage: Stage, ranges: Ranges) -> list[Range]:
+    """Good enough to judge precision by, though not to show."""
     after = [ranges[source] for source in stage.outputs if source in ranges]
     if len(after) < len(stage.outputs):
         return []
@@ -72,4 +90,4 @@ def _before_stage(stage: Stage, ranges: dict[int, Range]) -> list[Range]:
         columns = np.sort(np.asarray(rows, float).T)
     except (AttributeError, ValueError, TypeError):  # it cannot be undone
         return []
-    return [Range(values, np.ptp(values) / 4 or 1) for values in columns]
+    return [_rough(values) for values in columns]

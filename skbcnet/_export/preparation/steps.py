@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from math import inf, nan
+from math import inf, log, nan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import FeatureUnion
+from sklearn.utils import get_tags
 
 from skbcnet._export.preparation.columns import (
     REFUSED,
@@ -20,12 +21,19 @@ from skbcnet._export.preparation.columns import (
     Column,
     Curve,
     Lookup,
+    Power,
     looked_up,
 )
 from skbcnet._shared.nesting import is_estimator, unwrap
 
 _SCALERS = pre.StandardScaler, pre.MinMaxScaler, pre.MaxAbsScaler, pre.RobustScaler
 _ENCODERS = pre.OneHotEncoder, pre.OrdinalEncoder, pre.TargetEncoder
+_LOGARITHMS = {
+    np.log: Power(0),
+    np.log1p: Power(0, before=Curve(0, shift=1)),
+    np.log2: Power(0, after=Curve(0, 1 / log(2))),
+    np.log10: Power(0, after=Curve(0, 1 / log(10))),
+}
 
 
 class Stage(NamedTuple):
@@ -64,6 +72,8 @@ class Tracer:
         kind = type(step)  # a subclass may transform in another way
         if kind in _SCALERS:
             return [c.then(s) for c, s in zip(columns, _scalings(step), strict=True)]
+        if kind is pre.PowerTransformer:
+            return [c.then(p) for c, p in zip(columns, _powers(step), strict=True)]
         if kind is SimpleImputer:
             return _imputed(step, columns)
         if kind is MissingIndicator:
@@ -76,6 +86,8 @@ class Tracer:
             return [columns[j] for j in step.get_support(indices=True)]
         if kind is pre.FunctionTransformer and step.func is None:
             return columns
+        if kind is pre.FunctionTransformer and step.func in list(_LOGARITHMS):
+            return [column.then(_LOGARITHMS[step.func]) for column in columns]
         raise NotImplementedError
 
     def _side_by_side(self, step: Any, columns: list[Column]) -> Iterator[Column]:
@@ -88,6 +100,9 @@ class Tracer:
                 yield column.then(weight)
 
     def _stage(self, name: str, step: Any, columns: list[Column]) -> list[Column]:
+        has_true_tags = type(step).__module__.startswith("sklearn.")
+        if has_true_tags and not get_tags(step).input_tags.allow_nan:
+            columns = [column.then(Curve(0, gap=REFUSED)) for column in columns]
         start = self._n_sources
         self._n_sources += _output_count(name, step, len(columns))
         self.stages.append(Stage(name, step, columns, range(start, self._n_sources)))
@@ -135,6 +150,13 @@ def _scalings(scaler: Any) -> list[Curve]:
     low, high = limits if getattr(scaler, "clip", False) else (-inf, inf)
     pairs = zip(slopes.tolist(), shifts.tolist(), strict=True)
     return [Curve(0, slope, shift, low, high) for slope, shift in pairs]
+
+
+def _powers(step: pre.PowerTransformer) -> list[Power]:
+    powers = [Power(x, step.method == "yeo-johnson") for x in step.lambdas_.tolist()]
+    if not step.standardize:
+        return powers
+    return [p.then(s) for p, s in zip(powers, _scalings(step._scaler), strict=True)]
 
 
 def _marker(step: Any) -> Any:

@@ -1,8 +1,8 @@
 // Score each row of a file. None is dropped: one that cannot be scored says why.
 import { decimalMark, mayMarkThousands } from "./cells.js";
 import { model } from "./data.js";
-import { assess, flag, readCell } from "./patient.js";
-import { readSheet, saveSheet } from "./sheet.js";
+import { assess, BEYOND, flag, isUnusable, readCell } from "./patient.js";
+import { readSheet, saveSheet, unescaped } from "./sheet.js";
 import { byId, counted, element, quoted, say } from "./text.js";
 
 const MOST_MEGABYTES = 100;
@@ -14,20 +14,27 @@ let latest = {}; // the file chosen last, and in time its scored rows
 
 const isBlank = (cell) => !cell.trim();
 
-// Each column goes by its own cells, or else by the rest of the file.
-function decimalMarks(body, places) {
+// Each column goes by its own cells, or else by the rest of the file. Where nothing tells, the
+// mark is a point, but semicolons come from places where a point may also mark thousands.
+function decimalMarks(body, places, delimiter) {
   const own = places.map((j, index) =>
     model.fields[index].numbers ? decimalMark(body.map((row) => row[j] ?? "")) : undefined,
   );
-  const usual = own.includes(",") && !own.includes(".") ? "," : ".";
+  const proven = [".", ","].filter((mark) => own.includes(mark));
+  const usual = proven.length === 1 ? proven[0] : delimiter === ";" ? undefined : ".";
   return { usual, marks: own.map((mark) => mark ?? usual) };
 }
 
 function readFileCell(index, cell, mark) {
-  const other = mark === "," ? "." : ",";
-  if (!model.fields[index].numbers || !mayMarkThousands(cell, other)) return readCell(index, cell);
-  return { flag: flag("error", `In ${quoted(cell)}, “${other}” may mark decimals or thousands.`) };
+  const isUnclear = (other) => other !== mark && mayMarkThousands(cell, other);
+  const unclear = model.fields[index].numbers && [".", ","].find(isUnclear);
+  if (!unclear) return readCell(index, unescaped(cell));
+  const message = `In ${quoted(cell)}, “${unclear}” may mark decimals or thousands.`;
+  return { flag: flag("error", `${message} Leave it out, or add a decimal place.`) };
 }
+
+// A name that the header does not have yet.
+const unused = (name, header) => (header.includes(name) ? unused(`new ${name}`, header) : name);
 
 function scoreRow(row, { places, marks, width, needed }) {
   if (row.length < needed || !row.slice(width).every(isBlank)) {
@@ -39,6 +46,7 @@ function scoreRow(row, { places, marks, width, needed }) {
   readings.forEach(({ flag: found }, index) => {
     if (found) notes.push(`${model.fields[index].name}: ${found.message}`);
   });
+  if (!result && !readings.some(isUnusable)) notes.push(BEYOND);
   const isEmpty = readings.every((reading) => reading.isGap);
   if (isEmpty) notes.push("Every field is blank.");
   const isDoubtful = isEmpty || readings.some((reading) => reading.flag?.level === "warning");
@@ -48,11 +56,11 @@ function scoreRow(row, { places, marks, width, needed }) {
 async function scoreSheet({ rows, header, delimiter, places }) {
   const width = rows[header].length;
   const needed = rows[header].findLastIndex((cell) => !isBlank(cell)) + 1;
-  const { usual, marks } = decimalMarks(rows.slice(header + 1), places);
-  const figure = (risk) => risk.toFixed(9).replace(".", usual);
+  const { usual, marks } = decimalMarks(rows.slice(header + 1), places, delimiter);
+  const figure = (risk) => risk.toFixed(9).replace(".", usual ?? ",");
   const added = SAVED_CLASSES.map((k) => `probability of ${model.classes[k]}`);
   const tally = { scored: 0, failed: [], doubtful: [], noted: [] };
-  rows[header].push(...added, "decision", "notes");
+  rows[header].push(...[...added, "decision", "notes"].map((name) => unused(name, rows[header])));
   for (let n = header + 1; n < rows.length; n++) {
     const row = rows[n];
     if (row.every(isBlank)) continue;
@@ -77,7 +85,9 @@ async function textOf(file) {
   reader.readAsText(file, byId("encoding").value);
   await new Promise((done) => reader.addEventListener("loadend", done));
   if (reader.error) throw reader.error;
-  if (reader.result.includes("\0")) throw new Error("It is no CSV file. Save it as “CSV UTF-8”.");
+  if (reader.result.includes("\0")) {
+    throw new Error("It is no CSV file, but perhaps a workbook. Save it as “CSV UTF-8”.");
+  }
   if (reader.result.includes("\ufffd")) {
     byId("encoding-row").hidden = false;
     throw new Error("It is not in UTF-8. Choose its alphabet above, or save it as “CSV UTF-8”.");
@@ -116,6 +126,13 @@ export async function scoreFile() {
   } catch (error) {
     if (job === latest) say("status", `${quoted(job.file.name)} was not scored. ${error.message}`);
   }
+}
+
+// The alphabet chosen for one file would garble the next.
+export function scoreNewFile() {
+  byId("encoding").value = "utf-8";
+  byId("encoding-row").hidden = true;
+  scoreFile();
 }
 
 export function downloadScores() {

@@ -10,7 +10,7 @@ const THOUSANDS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
 
 // By way of capitals, as Python's casefold makes "ss" of "ß".
 export const folded = (cell) =>
-  cell.replace(/\s/g, "").toUpperCase().toLowerCase().replaceAll("ς", "σ");
+  cell.replace(/\s/g, "").toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize();
 
 // What all spellings of a category share, or null for a gap.
 export function categoryKey(cell) {

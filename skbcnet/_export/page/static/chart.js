@@ -1,7 +1,6 @@
 // The bars beside the result.
 import { model } from "./data.js";
-import { contributions } from "./explain.js";
-import { probabilities } from "./network.js";
+import { explain } from "./explain.js";
 import { byId, counted, element, percent, say } from "./text.js";
 
 const LARGEST = 7; // bars shown before the rest are summed
@@ -29,8 +28,8 @@ export function drawClasses(result) {
   byId("classes").replaceChildren(...rows);
 }
 
-export function drawContributions({ cells, shown }, entries) {
-  const shares = contributions(cells, shown);
+export function drawContributions(result, entries) {
+  const { shares, typical } = explain(result);
   const order = [...shares.keys()].sort((a, b) => Math.abs(shares[b]) - Math.abs(shares[a]));
   const others = order.filter((index, n) => n >= LARGEST || Math.abs(shares[index]) < TRIFLE);
   const minor = others.length > 1 ? others : [];
@@ -50,11 +49,8 @@ export function drawContributions({ cells, shown }, entries) {
   if (minor.length) rows.push(shareRow("rest", [counted(minor.length, "other field")], rest));
   byId("chart").replaceChildren(...rows);
   byId("more").hidden = !minor.length;
-  const typical = percent(probabilities(model.typical)[shown]);
-  say(
-    "baseline",
-    `In log-odds, against a typical patient's ${typical}. This describes the model, not causes.`,
-  );
+  const baseline = `In log-odds, against a typical patient's ${percent(typical)}.`;
+  say("baseline", `${baseline} This describes the model, not causes.`);
 }
 
 export function toggleMinorBars() {

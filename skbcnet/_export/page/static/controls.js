@@ -25,6 +25,9 @@ export const controls = [...document.querySelectorAll(".fields label")].map((lab
   for (const part of described) part.id = `${control.id}-${part.classList[0]}`;
   control.setAttribute("aria-describedby", described.map(({ id }) => id).join(" "));
   label.htmlFor = control.id;
+  // A long name such as resting_blood_pressure may break after an underscore.
+  const words = field.label.split(/(?<=_)/);
+  label.replaceChildren(...words.flatMap((word) => [element("wbr", ""), word]).slice(1));
   const box = label.parentNode.appendChild(element("div", "field"));
   box.append(
     label,

@@ -3,7 +3,7 @@ import { decimalMark, mayMarkThousands } from "./cells.js";
 import { drawClasses, drawContributions } from "./chart.js";
 import { controls } from "./controls.js";
 import { model } from "./data.js";
-import { assess, flag, readCell, readChoice } from "./patient.js";
+import { assess, BEYOND, flag, readCell, readChoice, typicalReadings } from "./patient.js";
 import { byId, counted, element, percent, say } from "./text.js";
 
 function readControl(control, index, usesComma) {
@@ -24,8 +24,8 @@ function showFlags(readings) {
   for (const [index, { flag: found }] of readings.entries()) {
     say(`field-${index}-flag`, found?.message ?? "");
     controls[index].closest(".field").dataset.level = found?.level ?? "";
-    controls[index].setAttribute("aria-invalid", Boolean(found) && found.level !== "note");
-    if (!found) continue;
+    controls[index].setAttribute("aria-invalid", ["error", "warning"].includes(found?.level));
+    if (!found || found.level === "missing") continue;
     const link = element("a", "", model.fields[index].label);
     link.href = `#field-${index}`;
     listed.push(element("li", found.level, link, `: ${found.message}`));
@@ -36,7 +36,8 @@ function showFlags(readings) {
 function alarmText(readings, result) {
   const count = (level) => readings.filter((reading) => reading.flag?.level === level).length;
   if (count("error")) return `No result yet: see ${counted(count("error"), "field")}.`;
-  if (!result) return "No result: a value is too large.";
+  if (count("missing")) return `No result yet: fill in ${counted(count("missing"), "more field")}.`;
+  if (!result) return `No result. ${BEYOND}`;
   const doubts = counted(count("warning"), "implausible or unclear value");
   return count("warning") ? `Do not rely on this result: check ${doubts}.` : "";
 }
@@ -49,6 +50,16 @@ function decisionText({ decision, shown }) {
   return `Decision: ${name}, ${side} the threshold of ${threshold}%`;
 }
 
+// A model can learn that a gap says something, though here it may only be unasked.
+function blanksText({ readings, shown, risks }) {
+  const blanks = readings.filter((reading) => reading.isGap).length;
+  if (!blanks || blanks === readings.length) return "";
+  const filled = assess(readings.map((own, index) => (own.isGap ? typicalReadings[index] : own)));
+  const text = `${blanks} of ${counted(readings.length, "field")} blank, and taken as unknown.`;
+  const other = percent((filled?.risks ?? risks)[shown]);
+  return other === percent(risks[shown]) ? text : `${text} With typical values there: ${other}.`;
+}
+
 function entryText(reading, index) {
   const { unit } = model.fields[index];
   return reading.isGap ? "unknown" : `${controls[index].value.trim()} ${unit}`.trim();
@@ -59,8 +70,7 @@ export function update() {
   const usesComma = decimalMark(typed.map((control) => control.value)) === ",";
   const readings = controls.map((control, index) => readControl(control, index, usesComma));
   const result = assess(readings);
-  const blanks = readings.filter((reading) => reading.isGap).length;
-  const isEmpty = blanks === readings.length;
+  const isEmpty = readings.every((reading) => reading.isGap);
   const shown = result?.shown ?? model.positive;
   const risk = result?.risks[shown];
 
@@ -69,8 +79,7 @@ export function update() {
   say("risk", result ? percent(risk) : "–");
   say("decision", !result ? "" : isEmpty ? "Nothing is entered yet." : decisionText(result));
   say("alarm", alarmText(readings, result));
-  const caveat = `${blanks} of ${counted(readings.length, "field")} blank, and taken as unknown.`;
-  say("blanks", blanks && result ? caveat : "");
+  say("blanks", result ? blanksText(result) : "");
   byId("rounding").hidden = !["0.0%", "100.0%"].includes(byId("risk").textContent);
   byId("summary").classList.toggle("doubtful", isEmpty || byId("alarm").textContent !== "");
   byId("meter-fill").style.width = percent(risk ?? 0);

@@ -1,5 +1,5 @@
 // What each control does.
-import { downloadScores, downloadTemplate, scoreFile } from "./batch.js";
+import { downloadScores, downloadTemplate, scoreFile, scoreNewFile } from "./batch.js";
 import { toggleMinorBars } from "./chart.js";
 import { fill, update } from "./form.js";
 import { byId } from "./text.js";
@@ -11,7 +11,7 @@ on("patient", "submit", (event) => event.preventDefault());
 on("typical", "click", () => fill((field) => field.typical));
 on("clear", "click", () => fill(() => ""));
 on("more", "click", toggleMinorBars);
-on("file", "change", scoreFile);
+on("file", "change", scoreNewFile);
 // Or choosing a file again, once it is mended, would change nothing.
 on("file", "click", () => {
   byId("file").value = "";

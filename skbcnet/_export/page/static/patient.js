@@ -1,51 +1,68 @@
 // From what was typed for one patient to her result, with whatever is wrong with it.
 import { categoryKey, number } from "./cells.js";
+import { cellsOf } from "./columns.js";
 import { model } from "./data.js";
-import { clamp, probabilities } from "./network.js";
+import { probabilities } from "./network.js";
 import { quoted } from "./text.js";
 
-// A flag is an "error" if no risk can be given, a "warning" if the risk should not be
-// believed, and otherwise a "note".
+// A flag is "missing" or an "error" if no risk can be given, a "warning" if the risk should
+// not be believed, and otherwise a "note".
 export const flag = (level, message) => ({ level, message });
 
-const spellings = model.fields.map((field) => new Map(field.spellings));
+export const BEYOND = "A value is too large, or too low for a logarithm or power in the model.";
+
+const PANDAS_GAPS = new Set(model.words.pandasGaps);
+const SPELLINGS = model.fields.map((field) => new Map(field.spellings));
 
 // A reading has a number, and a place: among the choices, or past them for a gap and
 // then for anything else.
-export function readChoice(field, place) {
+export function readChoice(field, place, cell = "") {
   const isGap = place === field.choices.length;
   const reading = { value: isGap ? Number.NaN : field.numbers?.[place], place, isGap };
-  if (isGap && field.isRequired) return { ...reading, flag: flag("error", "It is required.") };
+  if (isGap && field.isRequired) return { ...reading, flag: flag("missing", "It is required.") };
   if (place <= field.choices.length) return reading;
-  const level = field.takesOthers ? "note" : "error";
-  return { ...reading, flag: flag(level, "The model has not met this category.") };
+  const message = `The model has not met ${cell ? quoted(cell) : "this category"}.`;
+  return { ...reading, flag: flag(field.takesOthers ? "note" : "error", message) };
+}
+
+function placeOfText(index, cell) {
+  const { choices, ignoresCase } = model.fields[index];
+  const known = SPELLINGS[index];
+  if (known.has(cell)) return known.get(cell);
+  const key = categoryKey(cell);
+  if (ignoresCase && known.has(key)) return known.get(key);
+  return key === null || PANDAS_GAPS.has(cell) ? choices.length : choices.length + 1;
 }
 
 export function readCell(index, cell) {
   const field = model.fields[index];
+  if (!field.numbers) return readChoice(field, placeOfText(index, cell), cell);
   const gap = field.choices.length;
-  if (!field.numbers) {
-    const key = categoryKey(cell);
-    const known = spellings[index];
-    const place = known.get(cell) ?? (field.ignoresCase ? known.get(key) : undefined);
-    return readChoice(field, place ?? (key === null ? gap : gap + 1));
-  }
   const value = number(cell);
-  if (Number.isNaN(value)) return readChoice(field, gap);
-  const found = field.numbers.indexOf(value);
+  if (Number.isNaN(value) || (value === null && PANDAS_GAPS.has(cell))) {
+    return readChoice(field, gap);
+  }
+  const found = gap ? field.numbers.indexOf(value) : -1;
   const place = found < 0 ? gap + 1 : found;
-  if (field.isChoice || (found < 0 && !field.takesOthers)) return readChoice(field, place);
+  if (field.isChoice || (found < 0 && !field.takesOthers)) return readChoice(field, place, cell);
   if (!Number.isFinite(value)) {
-    return { flag: flag("error", `${quoted(cell.trim())} is not a number.`) };
+    const advice = /\d/.test(cell) ? " Write it alone, with no unit or thousands separator." : "";
+    return { flag: flag("error", `${quoted(cell.trim())} is not a number.${advice}`) };
   }
   return { value, place, flag: rangeFlag(index, value) };
 }
+
+export const typicalReadings = model.fields.map((field, index) =>
+  field.isChoice
+    ? readChoice(field, field.choices.indexOf(field.typical))
+    : readCell(index, field.typical),
+);
 
 function rangeFlag(index, value) {
   const { limits } = model.fields[index];
   if (!(value < limits[1] || value > limits[2])) return undefined;
   const [floor, least, most, ceiling] = limits;
-  if (model.columns.some(({ field, curve }) => field === index && curve?.[5] === value)) {
+  if (model.columns.some(({ source, curve }) => source === index && curve?.[5] === value)) {
     return undefined; // the value that stands for missing
   }
   const seen = value < least ? `nothing below ${least}` : `nothing above ${most}`;
@@ -54,21 +71,23 @@ function rangeFlag(index, value) {
     : flag("note", `Training had ${seen}.`);
 }
 
-function cellOf({ field, curve, table }, readings) {
-  const { value, place } = readings[field];
-  if (table) return table[place];
-  const { 0: slope, 1: shift, 2: low, 3: high, 4: gap, 5: marker } = curve; // with no iterator
-  return Number.isNaN(value) || value === marker ? gap : clamp(slope * value + shift, low, high);
-}
+export const isUnusable = ({ flag: found }) =>
+  found?.level === "error" || found?.level === "missing";
 
-// The result, or null if a reading is an error or too large to compute with.
+// The result, or null if a reading is in error or beyond what the model can compute with.
 export function assess(readings) {
-  if (readings.some((reading) => reading.flag?.level === "error")) return null;
-  const cells = model.columns.map((column) => cellOf(column, readings));
+  const cells = !readings.some(isUnusable) && cellsOf(readings);
+  if (!cells) return null;
   const risks = probabilities(cells);
   if (!risks.every(Number.isFinite)) return null;
   const likeliest = risks.indexOf(Math.max(...risks));
   const shown = model.positive ?? likeliest;
   const thresholded = risks[shown] >= model.threshold ? shown : 1 - shown;
-  return { cells, risks, shown, decision: model.threshold === null ? likeliest : thresholded };
+  return {
+    readings,
+    cells,
+    risks,
+    shown,
+    decision: model.threshold === null ? likeliest : thresholded,
+  };
 }

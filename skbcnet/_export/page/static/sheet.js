@@ -22,7 +22,7 @@ function finder(cells) {
 function matches(row) {
   const exact = model.fields.map(({ name }) => name).map(finder(row));
   const taken = new Set(exact.flat());
-  const near = finder(row.map((cell, j) => (taken.has(j) ? null : loosely(cell))));
+  const near = finder(row.map((cell, j) => (taken.has(j) ? null : loosely(unescaped(cell)))));
   return LOOSE_NAMES.map(
     (names, index) => [exact[index], ...names.map(near)].find((found) => found.length) ?? [],
   );
@@ -46,6 +46,10 @@ function namesWhere(found, isWrong) {
   const names = model.fields.filter((_, i) => isWrong(found[i])).map(({ name }) => quoted(name));
   return names.slice(0, 8).join(", ") + (names.length > 8 ? ` and ${names.length - 8} more` : "");
 }
+
+// Takes off the apostrophe that saveSheet puts before what could be a formula.
+export const unescaped = (cell) =>
+  cell[0] === "'" && FORMULA.test(cell.slice(1)) ? cell.slice(1) : cell;
 
 export function readSheet(file) {
   const text = file.replace(/\r\n?/g, "\n");
