@@ -93,13 +93,20 @@ def _folded(X: csr_array) -> NDArray:
 
 def _column_numbers(column: Any) -> NDArray:
     """Read a column as numbers if most of its cells are, and else as categories."""
-    cells = pd.Series(np.asarray(column))
-    if cells.dtype.kind in "Oc":
-        cells = cells.dropna().map(_text).reindex(cells.index)
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-    known = np.isfinite(numbers)
-    if 2 * known.sum() > cells.count():
-        return np.where(known, numbers, np.median(numbers[known]))
-    codes, levels = pd.factorize(cells.astype(str), sort=True)
-    # A name for each row says nothing on which rows are alike.
-    return codes * (len(levels) < len(codes))
+    cells = np.asarray(column)
+    if cells.dtype.kind not in "biuf":
+        try:
+            codes, levels = pd.factorize(cells)
+        except TypeError:  # cells that are arrays or lists
+            codes, levels = pd.factorize(np.array([*map(_text, cells)], object))
+        # Each level is read once. A gap has the code -1, and so comes last.
+        names = np.array([*map(str, levels), ""], object)
+        read = levels if cells.dtype.kind in "mM" else names[:-1]
+        numbers = np.append(pd.to_numeric(read, errors="coerce"), np.nan)[codes]
+        if 2 * np.isfinite(numbers).sum() <= np.sum(codes >= 0):
+            codes = names.argsort().argsort()[codes]
+            # A name for each row says nothing on which rows are alike.
+            return codes * (len(np.unique(codes)) < len(codes))
+        cells = numbers
+    known = np.isfinite(cells := cells.astype(float))
+    return np.where(known, cells, np.median(cells[known]) if known.any() else 0)

@@ -18,6 +18,8 @@ from skbcnet._shared.row_keys import row_keys
 
 # Only rows of one block are compared, which keeps the work linear.
 _BLOCK = 256
+# So many blocks hold several thousand rows: enough to see one near pair in a thousand.
+_PROBED = 32
 # A column is taken as categories if two rows share its value more often than this.
 _MOST_TIES = 0.1
 # No pair is joined that has more unrelated rows than this as close.
@@ -64,21 +66,20 @@ def near_groups(Z: NDArray, rows: NDArray) -> NDArray:
     if table is None:
         return groups
     rng = np.random.default_rng(0)
-    pairs = _close_pairs(table, rng, _MOST_CHANCE)
-    partnered = np.unique(pairs.rows[:, pairs.chance <= _TELLING_CHANCE])
-    luck = 2 * np.sqrt(len(rows))  # Small tables vary more.
-    is_widespread = len(partnered) - luck >= _WIDESPREAD * len(rows)
-    odds = _LOW_ODDS if is_widespread else _HIGH_ODDS
-    limit = _chance_limit(pairs.chance, len(rows), odds)
-    if limit < 0:
-        return groups
+    blocks = _blocks(table.measures, rng)
+    # A large table is searched whole only if some of its blocks hold look-alikes.
+    probes = [blocks[:: len(blocks) // _PROBED]] if len(blocks) > 2 * _PROBED else []
+    for searched in [*probes, blocks]:
+        pairs = _close_pairs(table, searched, _MOST_CHANCE)
+        if (limit := _chance_limit(pairs, sum(map(len, searched)))) < 0:
+            return groups
     # Each row of a group can link it to another by chance, so large groups need more.
     groups = _join(pairs.take(pairs.chance <= limit), len(rows))
     limit = min(limit, 1 / np.mean(np.bincount(groups)[groups]))
     pairs = pairs.take(pairs.chance <= limit)
     groups = _join(pairs, len(rows))
     for _ in range(_MOST_PASSES if len(rows) > _BLOCK else 0):
-        more = _close_pairs(table, rng, limit)
+        more = _close_pairs(table, _blocks(table.measures, rng), limit)
         more = more.take(groups[more.rows[0]] != groups[more.rows[1]])
         pairs = _Pairs(*map(np.hstack, zip(pairs, more, strict=True)))
         before, groups = groups.max(), _join(pairs, len(rows))
@@ -129,8 +130,8 @@ def _blocks(points: NDArray, rng: np.random.Generator) -> list[NDArray]:
     return parts
 
 
-def _close_pairs(table: Table, rng: np.random.Generator, limit: float) -> _Pairs:
-    found = [_block_pairs(table, rows, limit) for rows in _blocks(table.measures, rng)]
+def _close_pairs(table: Table, blocks: list[NDArray], limit: float) -> _Pairs:
+    found = [_block_pairs(table, rows, limit) for rows in blocks]
     return _Pairs(*map(np.hstack, zip(*found, strict=True)))
 
 
@@ -169,9 +170,13 @@ def _block_pairs(table: Table, rows: NDArray, limit: float) -> _Pairs:
     return _Pairs(rows[np.stack([i, j])], chance).take(chance <= limit)
 
 
-def _chance_limit(chance: NDArray, n_rows: int, odds: float) -> float:
+def _chance_limit(pairs: _Pairs, n_rows: int) -> float:
     """Find the chance up to which pairs most outnumber chance ones; -1 if nowhere."""
-    chance = np.sort(chance)
+    partnered = np.unique(pairs.rows[:, pairs.chance <= _TELLING_CHANCE])
+    luck = 2 * np.sqrt(n_rows)  # Small tables vary more.
+    is_widespread = len(partnered) - luck >= _WIDESPREAD * n_rows
+    odds = _LOW_ODDS if is_widespread else _HIGH_ODDS
+    chance = np.sort(pairs.chance)
     expected = odds * chance * n_rows / 2
     # Less three standard deviations of a count, so that luck does not pass.
     excess = np.arange(1, len(chance) + 1) - expected - 3 * np.sqrt(expected)

@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skbcnet._shared.patients import count_patients
-from skbcnet.evaluation._metric import Metric
+from skbcnet.evaluation._metric import Metric, patient_variance, pooled
 from skbcnet.evaluation._proportions import Interval, wilson
 
-_BLOCK_CELLS = 2**20
+_BLOCK_CELLS = 2**16
+# More patients are resampled in so many lots. That keeps the skew of a mean, which is
+# all that the resamples are asked for; its standard error stays exact.
+_MOST_LOTS = 1000
 
 
 def resampled_counts(
@@ -24,10 +27,11 @@ def resampled_counts(
     yield np.ones((1, n_patients))
     block = max(1, _BLOCK_CELLS // len(patients))
     for start in range(0, n_resamples, block):
-        counts = np.empty((min(block, n_resamples - start), n_patients))
-        for row, draws in enumerate(rng.integers(n_patients, size=counts.shape)):
-            counts[row] = np.bincount(draws, minlength=n_patients)
-        yield counts
+        size = min(block, n_resamples - start)
+        draws = rng.integers(n_patients, size=(size, n_patients))
+        draws += n_patients * np.arange(size)[:, None]
+        counts = np.bincount(draws.ravel(), minlength=draws.size)
+        yield counts.reshape(draws.shape).astype(float)
 
 
 class MeanLoss(Metric):
@@ -57,14 +61,15 @@ class MeanLoss(Metric):
     def interval(self, patients: NDArray, confidence: float) -> Interval:
         """Give the bootstrap-t interval, which allows for a few very large losses."""
         mean, (means, errors) = self.estimate, self.resampled()
-        if errors[0] < 1e-12:
+        error = np.sqrt(patient_variance(self.influence(), patients))
+        if error < 1e-12:
             # All patients lose alike, but a share too small to be seen may not.
             unseen = wilson(0, count_patients(patients), confidence).upper
             lower = mean * (1 - unseen)
             return Interval(mean, lower, lower + unseen * self.bounds[1])
         t = (means - mean) / np.maximum(errors, 1e-100)
         tails = np.quantile(t, [(1 + confidence) / 2, (1 - confidence) / 2])
-        return Interval(mean, *np.clip(mean - tails * errors[0], *self.bounds))
+        return Interval(mean, *np.clip(mean - tails * error, *self.bounds))
 
 
 def resample_losses(
@@ -76,8 +81,9 @@ def resample_losses(
     """Give every loss the same resamples."""
     if not losses:
         return
-    moments = np.concatenate([loss.moments(patients) for loss in losses])
-    blocks = resampled_counts(patients, n_resamples, rng)
+    lots = pooled(patients, _MOST_LOTS, rng)
+    moments = np.concatenate([loss.moments(lots) for loss in losses])
+    blocks = resampled_counts(np.arange(moments.shape[1]), n_resamples, rng)
     sums = np.hstack([moments @ counts.T for counts in blocks])
     for loss, own in zip(losses, np.split(sums, len(losses)), strict=True):
         loss.sums = own

@@ -9,6 +9,7 @@ from skbcnet._shared.patients import count_patients
 from skbcnet.evaluation._metric import (
     Metric,
     patient_variance,
+    pooled,
     smaller_class,
 )
 from skbcnet.evaluation._proportions import UNDEFINED, Interval, wilson
@@ -17,6 +18,8 @@ EPS = np.finfo(float).eps
 # Log odds span 72 in all, so limits this far from an estimate say nothing.
 _NO_INFORMATION = 100
 _KNOTS = 4
+# The band leaves out more patients in so many lots, which moves its width by about 1%.
+_MOST_LOTS = 5000
 # Smaller risks look alike on the page, and must not bend the curve.
 _LEAST_DRAWN = 1e-3
 
@@ -61,9 +64,10 @@ def calibration_band(
     fit = LogisticFit(basis(log_odds), truth, penalty=0.01)
     grid = np.linspace(np.quantile(log_odds, 0.01), np.quantile(log_odds, 0.99), 200)
     design = basis(grid)
+    lots = pooled(patients, _MOST_LOTS, np.random.default_rng(0))
     variances = [
         np.vecdot(design @ covariance, design)
-        for covariance in (fit.covariance(patients), np.linalg.inv(fit.curvature))
+        for covariance in (fit.covariance(lots), np.linalg.inv(fit.curvature))
     ]
     t = stdtrit(count_patients(patients) - 1, (1 + confidence) / 2)
     curve, reach = design @ fit.coef, t * np.sqrt(np.maximum(*variances))
@@ -87,7 +91,7 @@ class LogisticFit:
             softplus = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
             return np.sum(softplus - truth * z) + coef @ penalties @ coef / 2
 
-        coef = np.zeros(design.shape[1])
+        design, coef = np.asfortranarray(design), np.zeros(design.shape[1])
         lowest = loss(coef)
         for _ in range(100):
             risks = expit(design @ coef + offset)
@@ -106,11 +110,11 @@ class LogisticFit:
         """Give the coefficients' covariance, from a jackknife over patients."""
 
         def per_patient(rows: NDArray) -> NDArray:
-            return np.column_stack([np.bincount(patients, column) for column in rows.T])
+            sums = [np.bincount(patients, rows * column) for column in self.design.T]
+            return np.column_stack(sums)
 
-        gradients = per_patient(self.design * self.residuals[:, None])
-        weighted = self.design * self.weights[:, None]
-        own = np.stack([per_patient(weighted * c[:, None]) for c in self.design.T], 1)
+        gradients = per_patient(self.residuals)
+        own = np.stack([per_patient(self.weights * c) for c in self.design.T], 1)
         # One Newton step stands in for the fit without each patient. The factor keeps
         # that step finite where a single patient holds all the information.
         others = self.curvature - (1 - 1e-6) * own

@@ -46,6 +46,12 @@ def patient_variance(influence: NDArray, patients: NDArray) -> float:
     return float(np.sum(np.bincount(patients, influence) ** 2))
 
 
+def pooled(patients: NDArray, most: int, rng: np.random.Generator) -> NDArray:
+    """Deal many patients into `most` lots, which are as independent as they are."""
+    count = patients.max() + 1
+    return patients if count <= most else (rng.permutation(count) % most)[patients]
+
+
 def smaller_class(truth: NDArray, patients: NDArray) -> int:
     """Count the patients with a positive row or, if fewer, with a negative one."""
     return min(count_patients(patients[truth]), count_patients(patients[~truth]))

@@ -74,11 +74,10 @@ def diagnostic_report(
     DataFrame
         A row per metric, with the columns `estimate`, `lower` and `upper`; NaN where
         the data do not define a metric. The index's name and `attrs["pos_label"]`
-        state the positive class, and `attrs["threshold"]` any cut that decided.
-        With several classes, the index is (class, metric)
-        and ends with the "overall" accuracy and majority baseline. `by` puts the
-        subgroup first in the index, and adds the columns `n_rows`, `n_patients`,
-        `n_positives` (rows) and `note`.
+        state the positive class, and `attrs["threshold"]` any cut that decided. With
+        several classes, the index is (class, metric) and ends with the "overall"
+        accuracy and majority baseline. `by` puts the subgroup first in the index, and
+        adds the columns `n_rows`, `n_patients`, `n_positives` (rows) and `note`.
 
     See Also
     --------

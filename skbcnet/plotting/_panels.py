@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import auc, confusion_matrix, roc_curve
+from sklearn.metrics import auc, roc_curve
 
 from skbcnet.evaluation import calibration_band, proportion
 from skbcnet.plotting._axes import GREY, ORANGE, draw_legend, model_colours
@@ -56,7 +56,7 @@ def draw_panels(axes: NDArray, models: list[Drawn], labels: tuple[str, str]) -> 
 def _draw_counts(ax: Any, models: list[Drawn], labels: tuple[str, str]) -> None:
     deciding = [model for model in models if model.flagged is not None]
     for line, model in enumerate(deciding):
-        counts = confusion_matrix(model.truth, model.flagged)
+        counts = np.bincount(2 * model.truth + model.flagged, minlength=4).reshape(2, 2)
         shares = counts / counts.sum(axis=1, keepdims=True)
         if alone := len(models) == 1:
             ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)

@@ -373,3 +373,13 @@ def test_a_report_states_the_cut_that_decided(study):
     options = {}, {"threshold": 0.2}, {"y_pred": y}, {"marker": True}
     cuts = [diagnostic_report(y, p, **own).attrs.get("threshold") for own in options]
     assert cuts == [0.5, 0.2, None, None]
+
+
+def test_resampling_in_lots_keeps_the_interval_of_a_skewed_loss(monkeypatch):
+    rng = np.random.default_rng(0)
+    p = np.sort(rng.beta(0.1, 10, 3000))
+    y = rng.random(3000) < p
+    in_lots = diagnostic_report(y, p).loc["log_loss"]
+    monkeypatch.setattr("skbcnet.evaluation._bootstrap._MOST_LOTS", 3000)
+    singly = diagnostic_report(y, p).loc["log_loss"]
+    assert_allclose(in_lots - in_lots.estimate, singly - singly.estimate, rtol=0.15)

@@ -137,3 +137,24 @@ def test_any_kind_of_input_shows_its_patients(convert):
 def test_different_files_are_different_patients():
     paths = [f"films/{k}.png" for k in range(500)]
     assert_array_equal(look_alike_groups(as_numbers(paths)), np.arange(500))
+
+
+def test_a_long_table_is_searched_whole_once_a_part_shows_near_copies():
+    Z, _ = visits(17_000, [2] * 100 + [1] * 16_900, 12, 0.01)
+    assert look_alike_groups(Z).max() + 1 == pytest.approx(17_000, abs=5)
+
+
+def test_columns_of_any_cells_become_numbers():
+    table = pd.DataFrame(
+        {
+            "text": ["b", None, "a", "b"],
+            "numbers": ["1", "?", 3, 5.0],
+            "lists": [[1], [2], [1], [2]],
+            "days": pd.to_datetime([1, None, 1, 3], unit="D"),
+            "empty": np.nan,
+        }
+    )
+    Z = as_numbers(table)
+    assert_array_equal(Z[:, :3].T, [[2, 0, 1, 2], [1, 3, 3, 5], [1, 2, 1, 2]])
+    assert Z[0, 3] == Z[1, 3] < Z[3, 3]
+    assert not Z[:, 4].any()
