@@ -8,7 +8,7 @@ Strengths are relative to the image's own, so the scanner's contrast drops out.
 import cv2
 import numpy as np
 
-from skbcnet._images.filters import blur, curvatures, slopes
+from skbcnet._images.filters import blur, curvatures, magnitude, slopes
 
 _NOISE_BLUR = 0.8  # pixels
 _GRAIN_BLUR = 1.5  # pixels over which slopes are pooled to find the run of the grain
@@ -60,7 +60,7 @@ class Fields:
     def _local_maps(self, level: int) -> Maps:
         image = blur(self.pyramid[level], _NOISE_BLUR)
         across, down = slopes(image)
-        slope: np.ndarray = cv2.magnitude(across, down)
+        slope = magnitude(across, down)
         usual_slope = self.usual(slope)
         self.usual_slope.append(usual_slope)
         slope += _WEAK_SLOPE * usual_slope
@@ -69,7 +69,7 @@ class Fields:
             return {"uphill": [x, y]}
 
         dome, *line = curvatures(image)
-        strength: np.ndarray = cv2.magnitude(*line)
+        strength = magnitude(*line)
         usual_line = self.usual(strength)
         strength += _WEAK_LINE * usual_line
         if_bright = (dome > 0) / strength
@@ -91,7 +91,7 @@ def _grain(across: np.ndarray, down: np.ndarray) -> Maps:
     xx, yy = x * x, y * y
     energy = blur(xx + yy, _GRAIN_BLUR) + _TINY**2
     cos, sin = (blur(part, _GRAIN_BLUR) / energy for part in (xx - yy, 2 * x * y))
-    coherence = cv2.magnitude(cos, sin) + _TINY
+    coherence = magnitude(cos, sin) + _TINY
     return {
         "grain": [cos, sin],
         # Four times the angle tells "exactly along or across" from "roughly".

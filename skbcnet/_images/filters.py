@@ -8,6 +8,13 @@ def blur(image: np.ndarray, sigma: float) -> np.ndarray:
     return cv2.GaussianBlur(image, (2 * int(3 * sigma) + 1,) * 2, sigma)
 
 
+def magnitude(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    # OpenCV's own rounds by where its arrays lie in memory, so no fit would repeat.
+    squares = x * x
+    squares += y * y
+    return np.sqrt(squares, out=squares)
+
+
 def slopes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rise per pixel, across and down."""
     across, down = (cv2.Sobel(image, -1, *o, scale=1 / 8) for o in ((1, 0), (0, 1)))

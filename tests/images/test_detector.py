@@ -112,6 +112,12 @@ def test_stored_seeded_and_threaded_copies_agree(fitted, films, tmp_path, monkey
         assert_frame_equal(copy.detect(films.paths[:3]), fitted.detect(films.paths[:3]))
 
 
+def test_a_film_measures_the_same_to_the_last_bit_each_time(film):
+    first, *others = [Candidates.of(film) for _ in range(4)]
+    for again in others:
+        assert_array_equal(again.measures, first.measures)
+
+
 def test_a_search_measures_each_film_once(films, monkeypatch):
     measured, measure = [], Candidates.of
     monkeypatch.setattr(memory, "_remembered", {})

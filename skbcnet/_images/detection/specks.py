@@ -6,7 +6,7 @@ import numpy as np
 from skbcnet._images.circles import Measures
 from skbcnet._images.detection.view import View
 from skbcnet._images.fields import Fields
-from skbcnet._images.filters import blur, curvatures
+from skbcnet._images.filters import blur, curvatures, magnitude
 from skbcnet._images.regions import distances
 
 _N_SPECKS = 200  # most are noise, and the weakest sets the scale for the rest
@@ -23,7 +23,7 @@ class Specks:
     def __init__(self, view: View, fields: Fields) -> None:
         dome, *line = curvatures(blur(view.sharp, 0.7))
         # A dot curves down in every direction, and a strand only across itself.
-        dots = dome - cv2.magnitude(*line)
+        dots = dome - magnitude(*line)
         is_top = dots >= cv2.dilate(dots, np.ones((5, 5), np.uint8))
         tops = np.flatnonzero(is_top)
         tops = tops[dots.ravel()[tops] > 0]
