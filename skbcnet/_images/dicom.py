@@ -13,6 +13,7 @@ import numpy as np
 SIGNATURE_END = 132  # "DICM" follows a preamble of 128 bytes
 _WITHOUT_PREAMBLE = (b"\x02\0\0\0", b"\x08\0\0\0", b"\x08\0\x05\0", b"\x08\0\x08\0")
 _MAX_PIXELS = 2**28
+_NO_PIXELS = "it is a DICOM file with no pixel data, or is truncated"
 
 
 def is_dicom(source: object) -> bool:
@@ -64,46 +65,61 @@ def describe_dicom(dataset: Any) -> dict[str, Any]:
     }
 
 
-def decode_dicom(source: Any) -> np.ndarray:
-    """The picture as float32 in 0..1, with dense tissue bright."""
+def decode_dicom(source: Any) -> tuple[np.ndarray, int]:
+    """Return the picture, with dense tissue bright, and the value of white."""
     dataset = open_dicom(source)
-    _refuse_unsuitable(dataset)
+    refuse_unsuitable(dataset)
     stored = _stored_values(dataset)
     if stored.ndim == 3:  # a viewer's screenshot, which is ready to be shown
-        return stored / np.float32(2**dataset.BitsStored - 1)
+        return stored, 2**dataset.BitsStored - 1
+    if _is_bare_16_bits(dataset):  # as in a PNG file, fewer bits may be in use
+        return stored, 65535
     try:
         if stored.itemsize > 2:
-            return _shown(stored, dataset)
+            return _shown(stored, dataset), 1
         # Work out each possible value once, and not each of millions of pixels.
         codes = np.dtype(f"u{stored.itemsize}")
         possible = np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)
-        return _shown(possible, dataset)[stored.view(codes)]
+        return _shown(possible, dataset)[stored.view(codes)], 1
     except (AttributeError, IndexError, TypeError, ValueError):
         raise ValueError("its DICOM window or look-up table is damaged") from None
 
 
-def _refuse_unsuitable(dataset: Any) -> None:
+def _is_bare_16_bits(dataset: Any) -> bool:
+    """Whether nothing in the header says how to show the values."""
+    advice = "WindowWidth", "VOILUTSequence", "ModalityLUTSequence"
+    return (
+        (dataset.BitsStored, dataset.PixelRepresentation) == (16, 0)
+        and dataset.PhotometricInterpretation == "MONOCHROME2"
+        and not any(map(dataset.get, advice))
+    )
+
+
+def refuse_unsuitable(dataset: Any) -> None:
+    """Refuse what the header alone shows to be no film to look at."""
     kind = getattr(dataset.get("SOPClassUID"), "name", "").upper()
     if "FOR PROCESSING" in (dataset.get("PresentationIntentType"), kind[-14:]):
         raise ValueError(
             "it holds raw detector values (FOR PROCESSING) and is not for "
             "presentation; export the FOR PRESENTATION image"
         )
-    if not dataset.get("PixelData"):
-        raise ValueError("it is a DICOM file with no pixel data, or is truncated")
+    if not dataset.get("Rows"):
+        raise ValueError(_NO_PIXELS)
     if (n_frames := int(dataset.get("NumberOfFrames") or 1)) > 1:
         raise ValueError(
             f"it holds {n_frames} frames, as tomosynthesis does; pass one 2-D image"
         )
     if dataset.get("PhotometricInterpretation") == "PALETTE COLOR":
         raise ValueError("it is a colour image; convert it to greyscale")
-    if (dataset.get("Rows") or 0) * (dataset.get("Columns") or 0) > _MAX_PIXELS:
+    if dataset.Rows * (dataset.get("Columns") or 0) > _MAX_PIXELS:
         raise ValueError("it claims an absurd number of pixels")
 
 
 def _stored_values(dataset: Any) -> np.ndarray:
     from pydicom.pixels import pixel_array
 
+    if not dataset.get("PixelData"):
+        raise ValueError(_NO_PIXELS)
     try:
         stored = pixel_array(dataset)  # unlike the property, keeps no copy
     except Exception:  # each codec has errors of its own

@@ -52,10 +52,15 @@ def check_numbers(pixels: np.ndarray) -> None:
         raise ValueError("the pixels contain NaN or infinity")
 
 
+def is_picture(start: bytes) -> bool:
+    """Whether a file that starts so is a PNG, TIFF, JPEG or binary PGM file."""
+    return start.startswith((PNG, *TIFF_OR_JPEG, b"P5\n"))
+
+
 def _decode(data: object) -> tuple[np.ndarray, float | None]:
     """Decode by a file's signature, whatever its name says."""
     if is_dicom(data):  # first, since its preamble may be a TIFF header
-        return decode_dicom(data), 1
+        return decode_dicom(data)
     if not isinstance(data, bytes):
         return _as_array(data), None
     if data.startswith(PNG):

@@ -9,6 +9,16 @@ FALSE_MARK_RATES = (0.25, 0.5, 1, 2, 4)  # per film
 _LEAST_REACH = 0.025  # of the film's height
 
 
+class Regions(list):
+    """A list of each film's lesions that, like an array, takes a split as its index."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice) or np.ndim(key):
+            chosen = np.arange(len(self))[key]
+            return Regions(list.__getitem__(self, i) for i in chosen)
+        return super().__getitem__(key)
+
+
 def check_regions(regions: Any, n_films: int | None = None) -> list[np.ndarray]:
     """Return an array (lesions, 3) for each film."""
     if (

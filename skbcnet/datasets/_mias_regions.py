@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from skbcnet._images import naming, read_pixels
+from skbcnet._images import Regions, naming, read_pixels
 from skbcnet.datasets._mias_labels import PLACE
 
 _SIDE = 1024  # of the published films, to which the published labels refer
@@ -49,10 +49,10 @@ def _brightness(lesions: pd.DataFrame, paths: Mapping[str, str]) -> float:
     return total
 
 
-def to_regions(lesions: pd.DataFrame, shapes: Mapping[str, tuple]) -> list[np.ndarray]:
+def to_regions(lesions: pd.DataFrame, shapes: Mapping[str, tuple]) -> Regions:
     """Each film's rows of (row, column, radius), counted from the top left."""
     x, y, radius = lesions[PLACE].to_numpy(float).T
     heights = np.array([shapes[name][0] for name in lesions.image])
     places = np.column_stack([heights - 1 - y, x, radius])
     names = lesions.image.to_numpy()
-    return [places[names == name] for name in shapes]
+    return Regions(places[names == name] for name in shapes)

@@ -2,19 +2,23 @@
 
 import io
 import re
-from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from statistics import median_high
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-MAX_BYTES = 100_000_000
-MAX_CELLS = 20_000_000
+from skbcnet.datasets._workbooks import (
+    MAX_CELLS,
+    check_size,
+    is_workbook,
+    read_sheets,
+    refuse_several_tables,
+)
+
 MAX_COLUMNS = 2_000
 
 _MISSING = re.compile(r"[-?.]?|#?n/a|na[nt]?|<na>|null|none", re.IGNORECASE)
@@ -34,11 +38,9 @@ def read_cells(
         rows = pd.Index(["header", *source.index], dtype=object, tupleize_cols=False)
     else:
         path = Path(source).expanduser()
-        _check_size(path.stat().st_size, MAX_BYTES, "bytes")
-        if path.suffix.lower() in (".xls", ".ods", ".zip", ".gz"):
-            raise ValueError("this format is not read. Save the table as CSV or .xlsx.")
-        is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-        frame = _read_workbook(path) if is_workbook else _read_text(path, encoding)
+        frame = (
+            _read_workbook(path) if is_workbook(path) else _read_text(path, encoding)
+        )
         grid, rows = frame.to_numpy(dtype=object, copy=True), frame.index + 1
     numbers = np.fromiter(map(_number, grid.flat), float).reshape(grid.shape)
     is_text = np.isnan(numbers)
@@ -66,8 +68,8 @@ def _read_text(path: Path, encoding: str) -> pd.DataFrame:
     enough = min(9, max(usual.values()) / 3)
     separator = next(mark for mark in usual if usual[mark] >= enough)
     width = max(counts[separator]) + 1
-    _check_size(width, MAX_COLUMNS, "columns")
-    _check_size(width * len(lines), MAX_CELLS, "cells")
+    check_size(width, MAX_COLUMNS, "columns")
+    check_size(width * len(lines), MAX_CELLS, "cells")
     return pd.read_csv(
         io.StringIO(text),
         sep=separator,
@@ -80,42 +82,9 @@ def _read_text(path: Path, encoding: str) -> pd.DataFrame:
 
 
 def _read_workbook(path: Path) -> pd.DataFrame:
-    from openpyxl import load_workbook
-
-    try:
-        with ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        _check_size(unpacked, MAX_BYTES, "bytes once unpacked")
-        # Not through pandas, which reads an error such as #DIV/0! as an empty cell.
-        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets = {sheet.title: _read_sheet(sheet) for sheet in book.worksheets}
-    except (BadZipFile, KeyError, SyntaxError) as error:
-        raise ValueError("it is damaged, or is not an .xlsx workbook.") from error
-    tables = [name for name, sheet in sheets.items() if sheet.shape[1] >= 30]
-    if len(tables) > 1:
-        raise ValueError(
-            f"the sheets {tables} each hold a table. Pass the one you want, as "
-            "pandas.read_excel(path, sheet_name=...)."
-        )
+    sheets = read_sheets(path)
+    refuse_several_tables([name for name in sheets if sheets[name].shape[1] >= 30])
     return max(sheets.values(), key=lambda sheet: sheet.shape[1])
-
-
-def _read_sheet(sheet: Any) -> pd.DataFrame:
-    sheet.reset_dimensions()  # many programs write them wrongly
-    rows, width = [], 0
-    for row in sheet.values:
-        rows.append({i: cell for i, cell in enumerate(row) if cell is not None})
-        width = max(width, len(row))
-        _check_size(len(rows) * width, MAX_CELLS, "cells or more")
-    return pd.DataFrame(rows, dtype=object).sort_index(axis="columns")
-
-
-def _check_size(size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise ValueError(
-            f"it has {size:,} {unit}, and the limit for a file is {limit:,}. "
-            "Read it with pandas and pass the DataFrame."
-        )
 
 
 def _text(cell: Any) -> str | None:

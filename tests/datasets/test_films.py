@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from film_fixtures import dicom, dicom_bytes
+from film_fixtures import dicom, dicom_bytes, saved
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from openpyxl import Workbook
 
 from skbcnet.datasets import cut_patches, load_films
 
@@ -78,12 +79,86 @@ def test_workbooks_and_frames(home):
         ("10.5", '"1,050"', "row 3 needs three plain numbers"),
         ("10.5", "10,5", "row 3 has more cells"),
         (",20,3", ",20,", "row 3 needs three"),
+        ("10.5,20", '"10,5",1.020', r"row 3 needs three.*'1\.020'"),
+        ("10.5,20,3\nb.jpg,1,2", ".5,.2,3\nb.jpg,.1,.2", r"places are in 0\.\.1"),
+        ("Radius", "Diameter", "Halve a diameter"),
+        ("Radius", "Radius (mm)", "lacks the columns.*in pixels"),
+        (",7,58\ntwo\\c.png,7", ",p1,58\ntwo\\c.png,P1", "'p1' and 'P1' one, or two"),
     ],
 )
 def test_bad_tables_are_named(home, old, new, message):
     texts = ("\n".join(map(",".join, t)).replace(old, new) for t in (LABELS, LESIONS))
     with pytest.raises(ValueError, match=message):
         load(home, *texts)
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["1072,5;40,125;3", "1.072,5;40,125;3", "1 072,5;40,125;3", "1,072.5;40.125;3"],
+)
+def test_one_sure_number_settles_the_decimal_mark(home, place):
+    labels = "File;Patient no.\na;1\nb;2\nc;2"
+    films = load(home, labels, f"file;Row (px);Column [pixels];radius_px\na;{place}")
+    assert films.regions[0].tolist() == [[1072.5, 40.125, 3]]
+    assert films.patients.tolist() == ["1", "2", "2"]
+
+
+def test_a_workbook_is_searched_for_its_table_and_its_errors_are_no_blanks(home):
+    def with_sheets(**sheets):
+        book = Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(home / "book.xlsx")
+        return load_films(home, lesions="book.xlsx")
+
+    assert len(with_sheets(about=[["Notes"]], lesions=LESIONS).lesions) == 3
+    with pytest.raises(ValueError, match="each hold a table"):
+        with_sheets(films=LABELS, lesions=LESIONS)
+    with pytest.raises(ValueError, match=r"row 3 needs three.*#REF!"):
+        with_sheets(lesions=[LESIONS[0], [], ["a", *3 * ["#REF!"]]])
+
+
+def test_blank_rows_that_may_mean_normal_films_are_named(home):
+    table = pd.DataFrame([*LESIONS[1:], ["a", "", "", ""]], columns=LESIONS[0]).replace(
+        "", None
+    )
+    with pytest.warns(UserWarning, match="No film counts as normal: 2 rows"):
+        load_films(home, lesions=table)
+
+
+def test_regions_take_a_split_as_their_index(home):
+    films = load(home, *("\n".join(map(",".join, t)) for t in (LABELS, LESIONS)))
+    assert isinstance(films.regions, list)
+    for split in (np.array([2, 1]), [2, 1], slice(2, 0, -1)):
+        assert list(map(len, films.regions[split])) == [1, 0]
+    assert list(map(len, films.regions[films.frame.age < 60])) == [0, 1]
+
+
+def test_an_export_from_a_hospital(tmp_path):
+    pixels, study = np.ones((2, 2), np.uint16), tmp_path / "study"
+    files = {
+        "study/IM1": dicom_bytes(dicom(pixels)),
+        "study/IM2": dicom_bytes(
+            dicom(pixels, PresentationIntentType="FOR PROCESSING")
+        ),
+        "study/REPORT": dicom_bytes(dicom(pixels, Rows=None)),
+        "study/Thumbs.db": bytes(200),
+        "study/scan": saved(pixels.astype(np.uint8), "JPEG"),
+        "study/scan.bmp": saved(pixels.astype(np.uint8), "BMP"),
+        "elsewhere/a.png": b"",
+    }
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    for name, target in {"more": "elsewhere", "loop": "study", "up": "."}.items():
+        (study / name).symlink_to(tmp_path / target)
+    reasons = "3 unusable files: IM2 .*raw detector.*REPORT .*no pixel.*scan.bmp"
+    with pytest.warns(UserWarning, match=reasons):
+        assert load_films(study).frame.file.tolist() == ["IM1", "more/a.png", "scan"]
+    with pytest.raises(ValueError, match=r"No film.*IM2 .*raw detector"):
+        load_films(study, labels=pd.DataFrame({"file": ["IM2"]}))
 
 
 def test_what_is_left_out_is_named(home):

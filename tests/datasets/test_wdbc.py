@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_breast_cancer
 
-from skbcnet.datasets import _wdbc_cells, load_wdbc
+from skbcnet.datasets import _workbooks, load_wdbc
 
 X, BENIGN = load_breast_cancer(return_X_y=True, as_frame=True)
 ROWS = slice(15, 27)  # Both diagnoses occur here.
@@ -260,7 +260,7 @@ def test_oversized_files_are_refused(load, monkeypatch):
         load("1," * 5000)
     with pytest.raises(ValueError, match="cells, and the limit"):
         load("1," * 1500 + "\n" * 20_000)
-    monkeypatch.setattr(_wdbc_cells, "MAX_BYTES", 100)
+    monkeypatch.setattr(_workbooks, "MAX_BYTES", 100)
     with pytest.raises(ValueError, match="bytes, and the limit"):
         load(csv())
 

@@ -38,6 +38,13 @@ def test_a_negative_is_inverted_once():
     assert_allclose(read_film(dicom(RAMP, **tags)).image, 1 - RAMP / 4095, atol=1e-6)
 
 
+def test_12_bits_in_16_without_a_window_ask_for_maxval():
+    dataset = dicom(RAMP, BitsStored=16, HighBit=15)
+    with pytest.raises(ValueError, match="set maxval"):
+        read_film(dataset)
+    assert_allclose(read_film(dataset, maxval=4095).image, RAMP / 4095, atol=1e-6)
+
+
 def test_path_bytes_and_dataset_are_alike(tmp_path):
     dataset = dicom(RAMP, ImageLaterality="L", ViewPosition="CC", PixelSpacing=[1, 2])
     (tmp_path / "IM0001").write_bytes(dicom_bytes(dataset))

@@ -73,6 +73,7 @@ EXPORTS = {
     "RGB, 16 bits": tiff(np.dstack(3 * [SIXTEEN_BITS]), photometric="rgb"),
     "LZMA": tiff(FILM, compression="lzma"),
     "LZW": saved(FILM, "TIFF", compression="tiff_lzw"),
+    "ZSTD": saved(FILM, "TIFF", compression="zstd"),
     "stored upside down": saved(FILM[::-1], "TIFF", tiffinfo={274: 4}),
 }
 
@@ -80,6 +81,20 @@ EXPORTS = {
 @pytest.mark.parametrize("name", EXPORTS)
 def test_tiff_tags_are_honoured(name):
     assert_allclose(picture(EXPORTS[name]), FILM / 255, atol=1e-6)
+
+
+@pytest.mark.parametrize("photometric", ["minisblack", "miniswhite"])
+def test_4_bit_tiff(photometric):
+    greys = FILM >> 4
+    stored = greys if photometric == "minisblack" else 15 - greys
+    # tifffile packs no bits by itself, so write the bytes and then put the tags right.
+    file = io.BytesIO(
+        tiff(stored[:, ::2] << 4 | stored[:, 1::2], photometric=photometric)
+    )
+    with tifffile.TiffFile(file) as packed:
+        packed.pages[0].tags["ImageWidth"].overwrite(128)
+        packed.pages[0].tags["BitsPerSample"].overwrite(4)
+    assert_allclose(picture(file.getvalue()), greys / 15, atol=1e-6)
 
 
 @pytest.mark.parametrize("compression", ["tiff_lzw", "tiff_adobe_deflate"])
