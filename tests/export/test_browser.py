@@ -334,6 +334,15 @@ def test_bad_rows_are_named_and_none_is_lost(show):
     assert "decimals or thousands" in back[4][10]
 
 
+def test_thousands_are_read_where_they_can_be_nothing_else(show):
+    sizes = ["1,234.5", "1.234,5", "1\N{NO-BREAK SPACE}234,5", "1'234.5", "1,234,500"]
+    X = patients()[0][:7].assign(**{"size (mm)": [*sizes, "1,234,5", "12 34"]})
+    found = show(fitted()).score(X)["probability of malignant"]
+    X["size (mm)"] = [1234.5] * 4 + [1234500] * 3
+    assert_allclose(found[:5], fitted().predict_proba(X)[:5, 1], atol=1e-6)
+    assert found[5:].isna().all()
+
+
 def test_beside_semicolons_a_point_may_mark_thousands(show):
     visit, header = show(fitted()), HEADER.replace(",", ";")
     assert "Scored 0" in visit.upload(header + "a;60;1.200;1;Lobular;+/+;2;1")
@@ -348,7 +357,9 @@ def test_beside_semicolons_a_point_may_mark_thousands(show):
         ("age," + HEADER, "“age” more than once"),
         (HEADER + 'a,"60,20\nb,60,20\n', "quotation mark in row 2"),
         (b"PK\3\4\0\0", "no CSV file"),
-        ("", "lacks “age”"),
+        ("", "It is empty"),
+        (HEADER, "no row below"),
+        ("a,60,20\n", "rows is a header: names such as “age”"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(show, content, cause):

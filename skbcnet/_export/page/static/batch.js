@@ -74,6 +74,7 @@ async function scoreSheet({ rows, header, delimiter, places }) {
     if (note) kind.push(`Row ${n + 1}: ${note}`);
     if (n % ROWS_BETWEEN_PAUSES === 0) await new Promise((resume) => setTimeout(resume));
   }
+  if (!tally.scored && !tally.failed.length) throw new Error("It has no row below its header.");
   return { rows, delimiter, tally };
 }
 

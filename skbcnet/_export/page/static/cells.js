@@ -1,4 +1,4 @@
-// What one cell says, by the rules of skbcnet/_shared/cells.py.
+// What one cell says, by the rules of skbcnet/_shared/cells.py, and with thousands.
 import { model } from "./data.js";
 
 const NO_CATEGORY = new Set(model.words.noCategory);
@@ -7,6 +7,8 @@ const TRUTHS = new Map(model.words.truths);
 const PLAIN = /^-?\d+(\.\d+)?$/; // most cells, which need no tidying
 const NUMBER = /^[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/;
 const THOUSANDS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
+// Groups of three that can be nothing else, as in 1,234.5 or 1 234 or 1.234.567.
+const GROUPED = /^[-+]?[1-9]\d{0,2}([\s.,'’])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?$/;
 
 // By way of capitals, as Python's casefold makes "ss" of "ß".
 export const folded = (cell) =>
@@ -18,10 +20,16 @@ export function categoryKey(cell) {
   return NO_CATEGORY.has(key) ? null : key.replace(/^(-?\d+)\.0+$/, "$1");
 }
 
+function ungrouped(cell) {
+  const text = cell.trim();
+  const separator = !THOUSANDS.test(text) && GROUPED.exec(text)?.[1];
+  return separator ? text.replaceAll(separator, "") : text;
+}
+
 // The number, with a decimal point or comma; NaN for a gap; else null.
 export function number(cell) {
   if (PLAIN.test(cell)) return Number(cell);
-  const text = cell.trim().toLowerCase().replace("−", "-");
+  const text = ungrouped(cell.replace("−", "-")).toLowerCase();
   if (NUMBER.test(text)) return Number(text.replace(",", "."));
   return NO_NUMBER.has(text) ? Number.NaN : (TRUTHS.get(text) ?? null);
 }
@@ -31,10 +39,11 @@ export const mayMarkThousands = (cell, mark) => cell.includes(mark) && THOUSANDS
 
 // The decimal mark that some cells prove, or undefined if they prove neither or both.
 export function decimalMark(cells) {
-  const marks = [".", ","].filter((mark) =>
-    cells.some(
-      (cell) => cell.includes(mark) && !mayMarkThousands(cell, mark) && number(cell) !== null,
-    ),
-  );
+  const proves = (cell, mark) =>
+    cell.includes(mark) &&
+    !mayMarkThousands(cell, mark) &&
+    ungrouped(cell).includes(mark) &&
+    Number.isFinite(number(cell));
+  const marks = [".", ","].filter((mark) => cells.some((cell) => proves(cell, mark)));
   return marks.length === 1 ? marks[0] : undefined;
 }

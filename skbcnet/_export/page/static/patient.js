@@ -3,7 +3,7 @@ import { categoryKey, number } from "./cells.js";
 import { cellsOf } from "./columns.js";
 import { model } from "./data.js";
 import { probabilities } from "./network.js";
-import { quoted } from "./text.js";
+import { listed, quoted } from "./text.js";
 
 // A flag is "missing" or an "error" if no risk can be given, a "warning" if the risk should
 // not be believed, and otherwise a "note".
@@ -22,7 +22,10 @@ export function readChoice(field, place, cell = "") {
   if (isGap && field.isRequired) return { ...reading, flag: flag("missing", "It is required.") };
   if (place <= field.choices.length) return reading;
   const message = `The model has not met ${cell ? quoted(cell) : "this category"}.`;
-  return { ...reading, flag: flag(field.takesOthers ? "note" : "error", message) };
+  const found = field.takesOthers
+    ? flag("note", message)
+    : flag("error", `${message} It takes ${listed(field.choices)}.`);
+  return { ...reading, flag: found };
 }
 
 function placeOfText(index, cell) {
@@ -46,7 +49,7 @@ export function readCell(index, cell) {
   const place = found < 0 ? gap + 1 : found;
   if (field.isChoice || (found < 0 && !field.takesOthers)) return readChoice(field, place, cell);
   if (!Number.isFinite(value)) {
-    const advice = /\d/.test(cell) ? " Write it alone, with no unit or thousands separator." : "";
+    const advice = /^[^#]*\d/.test(cell) ? " Write the number alone." : "";
     return { flag: flag("error", `${quoted(cell.trim())} is not a number.${advice}`) };
   }
   return { value, place, flag: rangeFlag(index, value) };

@@ -1,14 +1,14 @@
 // A CSV file as spreadsheets save it: find its header, and write it back.
 import { folded } from "./cells.js";
 import { model } from "./data.js";
-import { quoted } from "./text.js";
+import { listed } from "./text.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEADER_WITHIN = 50; // rows
 // What a spreadsheet would run as a formula. A signed number is safe.
 const FORMULA = /^(?![-+]?[\d.,]*(e[-+]?\d+)?$)(\s*[-+=@]|[\t\r])/i;
 
-const loosely = (name) => folded(name).replace(/[_.]/g, "");
+const loosely = (name) => folded(name.normalize("NFKC")).replace(/[_.]/g, "");
 
 const LOOSE_NAMES = model.fields.map(({ name, label }) => [name, label].map(loosely));
 
@@ -42,10 +42,8 @@ function findHeader(text) {
   return best;
 }
 
-function namesWhere(found, isWrong) {
-  const names = model.fields.filter((_, i) => isWrong(found[i])).map(({ name }) => quoted(name));
-  return names.slice(0, 8).join(", ") + (names.length > 8 ? ` and ${names.length - 8} more` : "");
-}
+const namesWhere = (found, isWrong) =>
+  listed(model.fields.filter((_, i) => isWrong(found[i])).map(({ name }) => name));
 
 // Takes off the apostrophe that saveSheet puts before what could be a formula.
 export const unescaped = (cell) =>
@@ -53,8 +51,13 @@ export const unescaped = (cell) =>
 
 export function readSheet(file) {
   const text = file.replace(/\r\n?/g, "\n");
-  const { found, header, delimiter } = findHeader(text);
+  if (!text.trim()) throw new Error("It is empty.");
+  const { count, found, header, delimiter } = findHeader(text);
   const missing = namesWhere(found, (places) => !places.length);
+  if (!count) {
+    const names = `names such as ${missing}, with commas, semicolons, tabs or bars between`;
+    throw new Error(`None of its first ${HEADER_WITHIN} rows is a header: ${names}.`);
+  }
   if (missing) {
     throw new Error(`The header lacks ${missing}. Add each as a column, empty if it is unknown.`);
   }

@@ -19,3 +19,8 @@ export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 export const counted = (n, thing) => `${n.toLocaleString("en")} ${thing}${n === 1 ? "" : "s"}`;
 
 export const quoted = (cell) => `“${cell.length > 40 ? `${cell.slice(0, 40)}…` : cell}”`;
+
+export function listed(words) {
+  const first = words.slice(0, 8).map(quoted).join(", ");
+  return words.length > 8 ? `${first} and ${words.length - 8} more` : first;
+}
