@@ -1,19 +1,24 @@
 """Each way to hand a model on, at the usual size and at ten times that.
 
 Needs the onnx extra, the playwright package, and Chromium on PATH. Arguments name the
-tables to run; by default all. The tables are made up.
+tables to run, or "peers"; by default all. The tables are made up.
 """
 
 import sys
 import tracemalloc
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from common import seconds, show
+from common import seconds, show, side_by_side
+from onnxruntime import InferenceSession
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from skbcnet import ScratchNetClassifier, to_html, to_onnx
+from skbcnet import SciKerasClassifier, ScratchNetClassifier, to_html, to_onnx
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import Visit, chromium
@@ -57,12 +62,11 @@ def page_figures(visit, net, X, path):
     return figures | {
         "keystroke, s": seconds(visit.enter, X.iloc[1]),
         "CSV file, s": seconds(visit.upload, X.to_csv(index=False)),
+        "CSV file, MB": visit.page.evaluate("performance.memory.usedJSHeapSize") / 1e6,
     }
 
 
 def onnx_figures(net, X):
-    from onnxruntime import InferenceSession
-
     figures = {
         "to_onnx, first s": seconds(to_onnx, net),
         "to_onnx, s": seconds(to_onnx, net),
@@ -96,9 +100,66 @@ def measure(visit, path, **sizes):
     )
 
 
+def onnx_peers(X, y):
+    """One network of 64 and 64 units behind a scaler, on either side."""
+    import skl2onnx
+
+    mlp = MLPClassifier((64, 64), tol=np.inf, n_iter_no_change=1)
+    mlp = make_pipeline(StandardScaler(), mlp).fit(X[:500], y[:500])
+    net = ScratchNetClassifier((64, 64), alpha=1e-3, epochs=1, n_estimators=1, n_bins=0)
+    exports = (
+        partial(skl2onnx.to_onnx, mlp, X[:1], options={"zipmap": False}),
+        partial(to_onnx, net.fit(X[:500], y[:500])),
+    )
+    sessions = [InferenceSession(export().SerializeToString()) for export in exports]
+    yield "skl2onnx: export", side_by_side(*exports, 9)
+    for rows in (1, len(X)):
+        runs = (partial(own.run, None, {"X": X[:rows]}) for own in sessions)
+        yield f"skl2onnx: run, {rows:,} rows", side_by_side(*runs, 21)
+
+
+def dense():
+    from keras import Input, Sequential, layers
+
+    hidden = layers.Dense(32, "relu")
+    return Sequential([Input((30,)), hidden, layers.Dense(1, "sigmoid")])
+
+
+def keras_peers(X, y):
+    from scikeras.wrappers import KerasClassifier
+
+    options = {"loss": "binary_crossentropy", "optimizer": "adam", "verbose": 0}
+    tuned = {"compile__steps_per_execution": 64, "predict__batch_size": 4096}
+    SciKerasClassifier(dense, epochs=1).fit(X[:64], y[:64])  # starts Keras for both
+    for rows, epochs in ((500, 20), (len(X), 3)):
+        for name, extra in (("SciKeras", {}), ("SciKeras, tuned", tuned)):
+            pair = (
+                KerasClassifier(dense, epochs=epochs, **options, **extra),
+                SciKerasClassifier(dense, epochs=epochs),
+            )
+            fits = (partial(own.fit, X[:rows], y[:rows]) for own in pair)
+            yield f"{name}: fit, {rows:,} rows", side_by_side(*fits, 1)
+            runs = (partial(own.predict_proba, X[:rows]) for own in pair)
+            yield f"{name}: predict, {rows:,} rows", side_by_side(*runs, 3)
+
+
+def peers():
+    X = np.random.default_rng(0).normal(size=(20_000, 30)).astype(np.float32)
+    y = (X[:, 0] > 0).astype(int)
+    times = dict([*onnx_peers(X, y), *keras_peers(X, y)])
+    times = 1000 * pd.DataFrame(times, ["peer, ms", "ours, ms"]).T
+    return times.assign(ratio=times["peer, ms"] / times["ours, ms"])
+
+
 if __name__ == "__main__":
+    chosen = sys.argv[1:] or [*TABLES, "peers"]
     with chromium() as browser, TemporaryDirectory() as folder:
-        visit, path = Visit(browser), Path(folder, "risk.html")
-        names = sys.argv[1:] or TABLES
-        results = {name: measure(visit, path, **TABLES[name]) for name in names}
-    show("Only the first table's first calls include the imports", results, 2)
+        path = Path(folder, "risk.html")
+        results = {
+            name: measure(Visit(browser), path, **sizes)
+            for name, sizes in TABLES.items()
+            if name in chosen
+        }
+    show("Only the first table's first calls include the imports", results)
+    if "peers" in chosen:
+        show("Beside the peers", peers())

@@ -18,6 +18,10 @@ from skbcnet._own_keras.metrics import adapt_metrics
 from skbcnet._own_keras.outputs import class_targets, count_outputs, gives_logits
 from skbcnet._own_keras.seeds import seeded_layers
 
+# Between two returns to Python. It saves time, and changes no weight.
+_STEPS_AT_ONCE = 64
+_STEP_HOOKS = ("_batch_begin", "_batch_end")
+
 
 class _Wrapper(BaseWrapper):
     """SciKeras, handing Keras our batches in place of the arrays that it was given.
@@ -93,6 +97,8 @@ def train(
     targets = class_targets(model, x)
     wrapper._batches = _Batches(sample, targets, wrapper.batch_size, rng)
     held = validation and _Batches(validation, targets, wrapper.batch_size, rng)
+    if model.steps_per_execution == 1 and not _watches_steps(wrapper):
+        model.steps_per_execution = _STEPS_AT_ONCE
     with _without_retracing_warnings():
         wrapper.fit(X, y, validation_data=held, batch_size=None)
 
@@ -104,6 +110,22 @@ def train(
         )
     model.train_function = model.test_function = None  # their graphs are large
     return model, history, logits
+
+
+def _watches_steps(wrapper: _Wrapper) -> bool:
+    """Whether a setting or a callback of the user's needs each step by itself."""
+    if {"fit__steps_per_epoch", "fit__validation_steps"} & vars(wrapper).keys():
+        return True
+    hooks = [
+        name for name in vars(keras.callbacks.Callback) if name.endswith(_STEP_HOOKS)
+    ]
+    return any(
+        getattr(getattr(callback, hook), "__func__", None)
+        is not getattr(keras.callbacks.Callback, hook)
+        for callback in keras.tree.flatten(wrapper._fit_callbacks)
+        if not isinstance(callback, keras.callbacks.TerminateOnNaN)
+        for hook in hooks
+    )
 
 
 def build(

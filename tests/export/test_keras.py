@@ -30,6 +30,10 @@ def reloaded(keras, model, path):
 
 def test_text_gaps_and_unseen_categories(keras, tmp_path):
     net, X = fitted(classes=3), new_patients()
+    if keras.backend.backend() != "tensorflow":
+        with pytest.raises(ValueError, match=r"'type' holds text.*use to_onnx"):
+            net.to_keras()
+        return
     X.loc[11:13, "type"] = [" N/A", "Lobular" * 90, "Lobulra"]
     table = X.fillna(dict.fromkeys(TEXTS, "")).rename(columns={"ER/PR": "ER_PR"})
     model = reloaded(keras, net.to_keras(), tmp_path / "net.keras")

@@ -58,6 +58,22 @@ def test_callbacks_and_optimisers_start_afresh_in_each_fit(keras, wdbc):
     assert not optimizer.built
 
 
+def test_steps_run_together_unless_a_callback_watches_each(keras, wdbc):
+    steps = []
+    watch = keras.callbacks.LambdaCallback(
+        on_train_batch_end=lambda step, logs: steps.append(step)
+    )
+    options = {"epochs": 2, "batch_size": 6, "validation_split": 0.2, "random_state": 0}
+    together, apart = (
+        SciKerasClassifier(dense, model__dropout=0.1, callbacks=callbacks, **options)
+        for callbacks in ([keras.callbacks.EarlyStopping(patience=2)], [watch])
+    )
+    assert together.fit(*wdbc).history_ == apart.fit(*wdbc).history_
+    assert_array_equal(together.predict_proba(wdbc[0]), apart.predict_proba(wdbc[0]))
+    assert together.model_.steps_per_execution > 1
+    assert steps == [*range(76)] * 2
+
+
 def test_images_and_own_layers_survive_pickling(keras):
     class Halve(keras.layers.Layer):
         def call(self, x):
