@@ -1,4 +1,4 @@
-from .align import find_breast as find_breast
+from .align import breast_mask as breast_mask
 from .batch import allocate as allocate
 from .detection.detector import LesionDetector as LesionDetector
 from .dicom import SIGNATURE_END as SIGNATURE_END

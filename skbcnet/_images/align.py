@@ -15,6 +15,9 @@ _BACKGROUND_RANGE = (1 / 100, 1 / 4)  # of that brightness; any darker is paddin
 _BACKGROUND_QUANTILE = 0.3  # below the middle, since thin skin falls in that range too
 _BLANK = 0.005  # of the film's range of greys: tissue varies more than this
 _SATURATED_SHARE = 0.03  # of a film, which labels and muscle may make blank and bright
+# Lines of padding may hold a caption, and a JPEG's ripples.
+_PADDING_SHARE, _PADDING_NOISE = 0.9, 0.03  # of a line; of the brightest grey
+_WIDE_PADDING = 0.04  # of the film's longer side
 _OUTLINE_BLUR = 1.2  # coarse pixels: enough to round off their steps
 
 
@@ -72,6 +75,30 @@ def find_breast(film: np.ndarray, padded: bool = True) -> Breast:
         outline=cv2.GaussianBlur(mask.astype(np.float32), (0, 0), _OUTLINE_BLUR)[box],
         faces_left=bool(weight @ np.linspace(-1, 1, across) > 0),
     )
+
+
+def breast_mask(film: np.ndarray) -> np.ndarray:
+    """Which pixels of a film are breast."""
+    mask, picture = np.zeros(film.shape, bool), inside_bright_padding(film)
+    mask[picture] = find_breast(film[picture]).film_mask(film[picture].shape)
+    return mask
+
+
+def inside_bright_padding(film: np.ndarray) -> tuple[slice, slice]:
+    """The film less any white or grey margins, if they could pass for tissue."""
+    step = max(1, max(film.shape) // _SEARCH_SIDE)
+    sample = film[::step, ::step]
+    sides = film[:, ::step], film[::-1, ::step], film[::step].T, film[::step].T[::-1]
+    brightest, margins = float(sample.max()), [0, 0, 0, 0]
+    for side, lines in enumerate(sides):
+        grey = np.float32(lines[0, 0])
+        if grey > _BACKGROUND_RANGE[1] * brightest and (lines[0] == lines[0, 0]).all():
+            is_padding = np.abs(lines - grey) <= _PADDING_NOISE * brightest
+            margins[side] = int(np.argmin(is_padding.mean(axis=1) > _PADDING_SHARE))
+    if max(margins) < _WIDE_PADDING * max(film.shape):
+        return np.s_[:, :]
+    top, bottom, left, right = margins
+    return np.s_[top : len(film) - bottom, left : film.shape[1] - right]
 
 
 def refuse_negative(film: np.ndarray) -> None:

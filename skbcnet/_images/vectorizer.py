@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skbcnet._images import texture
-from skbcnet._images.align import find_breast, refuse_negative
+from skbcnet._images.align import find_breast, inside_bright_padding, refuse_negative
 from skbcnet._images.batch import allocate, check_n_jobs, for_each_block
 from skbcnet._images.inputs import guess_shape, listed_images, refuse_single_film
 from skbcnet._images.levels import white_of
@@ -267,6 +267,7 @@ class PGMImageVectorizer(TransformerMixin, StorableEstimator, public=True):
         self._check_shape(pixels.shape)
         breast = None
         if self.align:
+            pixels = pixels[inside_bright_padding(pixels)]
             refuse_negative(pixels)
             breast = find_breast(pixels)
             pixels = breast.crop(pixels)

@@ -58,4 +58,6 @@ def read_film(source: Any, *, maxval: float | None = None) -> Bunch:
             facts = describe_dicom(data)
         pixels, white = read_image(data, maxval)
     image = np.divide(pixels, white, dtype=np.float32)
-    return Bunch(image=image.clip(0, 1, out=image), **facts)
+    if pixels.dtype.kind == "f":  # only they may overshoot
+        image.clip(0, 1, out=image)
+    return Bunch(image=image, **facts)

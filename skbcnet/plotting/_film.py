@@ -7,16 +7,11 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from skbcnet._images import PLACE, check_regions, naming, read_pixels
-from skbcnet.plotting._axes import BLUE, ORANGE, make_axes
+from skbcnet.plotting._axes import make_axes
+from skbcnet.plotting._film_layers import FilmLayers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-# From the Okabe-Ito palette, with a line style each for print in black and white.
-_LESION_STYLES = {"malignant": (ORANGE, "-"), "benign": (BLUE, "--")}
-_OTHER_STYLE = ("#009E73", "-.")
-_OUTLINE_COLOUR, _MARK_COLOUR = "#56B4E9", "#F0E442"
-_HEAT_OPACITY = 0.7  # at a probability of 1
 
 
 class MammogramDisplay:
@@ -165,13 +160,13 @@ class MammogramDisplay:
         display : MammogramDisplay
             The plotted display.
         """
-        from skbcnet._images import find_breast  # table plots need no OpenCV
+        from skbcnet._images import breast_mask  # table plots need no OpenCV
 
         with naming(source):
             pixels = read_pixels(source)[0].astype(np.float32)
             pixels -= min(pixels.min(), 0)
             pixels /= pixels.max() or 1
-            breast = find_breast(pixels).film_mask(pixels.shape) if outline else None
+            breast = breast_mask(pixels) if outline else None
         return cls(
             pixels,
             lesions=lesions,
@@ -245,44 +240,22 @@ class MammogramDisplay:
         """
         self._check_tables()
         (ax,) = make_axes(ax, (1, 1), (5, 5.2))
-        from matplotlib.lines import Line2D
-
         self.ax_, self.figure_ = ax, ax.figure
-        origin: Any = "upper" if self._in_rows else "lower"
-        self.image_ = ax.imshow(self._shown(self.image), "gray", vmin=0, origin=origin)
-        across, down = ("column", "row") if self._in_rows else ("x", "y")
-        ax.set(
-            xlabel=f"{across} (pixels)", ylabel=f"{down} (pixels)", autoscale_on=False
-        )
+        has_rows = any(x is not None for x in (self.regions, self.marks, self.heat_map))
+        draw = FilmLayers(ax, self.image, in_rows=has_rows and self.lesions is None)
+        lesions = [] if self.lesions is None else self.lesions.to_dict("records")
+        if self.regions is not None:
+            for row, column, radius in check_regions([self.regions])[0]:
+                lesions.append({"x": column, "y": draw.y(row), "radius": radius})
+
+        self.image_ = draw.film()
+        self.heat_ = None if self.heat_map is None else draw.heat(self.heat_map)
+        self.outline_ = None if self.breast is None else draw.outline(self.breast)
+        self.circles_ = draw.circles(lesions)
+        self.boxes_ = [] if self.marks is None else draw.boxes(self.marks)
+        draw.legend(below=has_rows)  # where it hides no mark
         ax.set_title(self.title or "", parse_math=False)
-
-        keys = {}
-        self.heat_ = self.outline_ = None
-        if self.heat_map is not None:
-            heat = self._shown(self.heat_map)
-            opacity = _HEAT_OPACITY * np.sqrt(heat.clip(0, 1))
-            self.heat_ = ax.imshow(
-                heat, "autumn_r", vmin=0, vmax=1, alpha=opacity, origin=origin
-            )
-        if self.breast is not None:
-            self.outline_ = ax.contour(
-                self._shown(self.breast), [0.5], colors=_OUTLINE_COLOUR, linewidths=1
-            )
-            keys["breast outline"] = Line2D([], [], color=_OUTLINE_COLOUR, linewidth=1)
-        if keys := keys | self._draw_lesions() | self._draw_marks():
-            self._add_legend(keys)
         return self
-
-    @property
-    def _in_rows(self) -> bool:
-        placed_by_row = self.regions, self.marks, self.heat_map
-        return self.lesions is None and any(x is not None for x in placed_by_row)
-
-    def _shown(self, layer: np.ndarray) -> np.ndarray:
-        return layer if self._in_rows else layer[::-1]
-
-    def _y(self, row: float) -> float:
-        return row if self._in_rows else len(self.image) - 1 - row
 
     def _check_tables(self) -> None:
         for name, table, columns, film in [
@@ -301,75 +274,3 @@ class MammogramDisplay:
             raise ValueError(
                 f"heat_map must have the film's shape, {self.image.shape}."
             )
-
-    def _draw_lesions(self) -> dict[str, Any]:
-        from matplotlib.lines import Line2D
-        from matplotlib.patches import Circle
-
-        lesions = [] if self.lesions is None else self.lesions.to_dict("records")
-        if self.regions is not None:
-            for row, column, radius in check_regions([self.regions])[0]:
-                lesions.append({"x": column, "y": self._y(row), "radius": radius})
-        keys, self.circles_ = {}, []
-        for lesion in lesions:
-            colour, dashes = _LESION_STYLES.get(
-                lesion.get("severity", ""), _OTHER_STYLE
-            )
-            style: dict[str, Any] = {"color": colour, "ls": dashes, "lw": 1.5}
-            style["path_effects"] = _edged("white")
-            words = [str(lesion[k]) for k in ("abnormality", "severity") if k in lesion]
-            label = ", ".join(words) or "lesion"
-            x, y, radius = lesion["x"], lesion["y"], lesion["radius"]
-            if pd.isna([x, y, radius]).any():
-                keys[f"{label} (place not given)"] = Line2D([], [], linestyle="none")
-            else:
-                circle = Circle((x, y), radius, fill=False, **style)
-                self.circles_.append(self.ax_.add_patch(circle))
-                keys[label] = Line2D([], [], **style)
-        return keys
-
-    def _draw_marks(self) -> dict[str, Any]:
-        from matplotlib.patches import Rectangle
-
-        style: dict[str, Any] = {"color": _MARK_COLOUR, "path_effects": _edged("black")}
-        self.boxes_ = []
-        for mark in [] if self.marks is None else self.marks.itertuples():
-            corner = mark.column - mark.radius, self._y(mark.row) - mark.radius
-            side = 2 * mark.radius
-            box = self.ax_.add_patch(Rectangle(corner, side, side, fill=False, **style))
-            self.boxes_.append(box)
-            self.ax_.annotate(
-                f"{mark.probability:.2f}",
-                (0.5, 1),
-                xycoords=box,
-                ha="center",
-                va="bottom",
-                fontsize="small",
-                **style,
-            )
-        return {"mark, with its probability": self.boxes_[0]} if self.boxes_ else {}
-
-    def _add_legend(self, keys: dict[str, Any]) -> None:
-        # The darker side of a film is the one away from the chest wall.
-        left, right = (half.mean() for half in np.array_split(self.image, 2, axis=1))
-        place: dict[str, Any] = {"loc": "lower left" if left < right else "lower right"}
-        if self._in_rows or self.marks is not None:  # below the film, to hide no mark
-            place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.12), "ncols": 2}
-        legend = self.ax_.legend(
-            keys.values(),
-            keys,
-            **place,
-            facecolor="black",
-            edgecolor="0.4",
-            labelcolor="white",
-            fontsize="small",
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
-
-
-def _edged(colour: str) -> list:
-    """An edge that keeps a line visible on black and on white."""
-    from matplotlib.patheffects import withStroke
-
-    return [withStroke(linewidth=2.5, foreground=colour)]

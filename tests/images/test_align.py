@@ -34,6 +34,14 @@ def test_side_and_margin_make_no_difference():
     assert plain[:, 1].mean() > 0.5 > plain[:, -2].mean() > 0
 
 
+@pytest.mark.parametrize("grey", [1, 0.5])
+@pytest.mark.parametrize("margins", [90, ((0, 0), (0, 100)), ((5, 5), (200, 200))])
+def test_bright_padding_is_not_taken_for_the_breast(grey, margins):
+    film = 0.6 * BREAST
+    plain, padded = aligned(film, np.pad(film, margins, constant_values=grey))
+    assert_allclose(padded, plain)
+
+
 def test_blank_film_is_named():
     with pytest.raises(ValueError, match=r"image 1: .*no breast"):
         aligned(BREAST, np.zeros((50, 50)))

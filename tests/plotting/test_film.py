@@ -77,6 +77,18 @@ def test_regions_marks_and_heat_land_on_the_lesion_in_either_frame(lesions):
     assert display.ax_.texts[0].get_text() == "0.90"
 
 
+def test_layers_of_a_large_film_are_drawn_coarsely_and_in_place():
+    image = np.zeros((3000, 2000), np.float32)
+    image[500:1500, :800] = 1
+    no_marks = pd.DataFrame(columns=["row", "column", "radius", "probability"])
+    display = MammogramDisplay.from_image(image, heat_map=image, marks=no_marks)
+    assert display.heat_.get_array().size < 1000**2
+    assert display.heat_.get_extent() == display.image_.get_extent()
+    corners = display.outline_.get_paths()[0].get_extents().get_points()
+    np.testing.assert_allclose(corners, [(0, 500), (800, 1500)], atol=25)
+    assert "not mean healthy" in display.ax_.get_legend().get_texts()[-1].get_text()
+
+
 def test_from_detector_shows_its_marks(films):
     detector = LesionDetector.pretrained()
     display = MammogramDisplay.from_detector(detector, films.paths[0], threshold=0)
