@@ -1,5 +1,6 @@
 """Lesions found against false marks: the free-response operating characteristic."""
 
+import warnings
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -86,6 +87,8 @@ def froc_report(
     lesions = check_regions(regions)
     marks = _checked_marks(marks, heights, len(lesions))
     findings = Findings(lesions, marks)
+    if heights is None:  # the marks are from `detect`, which gives plenty unless cut
+        _warn_if_short(findings, max(rates, default=0))
     patients = patient_codes(groups, len(lesions))
 
     blocks = resampled_counts(patients, n_resamples, make_rng(random_state))
@@ -104,6 +107,17 @@ def froc_report(
     report = pd.DataFrame(rows, index=pd.Index(rates, name="false marks a film"))
     cuts, scores = findings.cuts(rates, np.ones(len(lesions))), marks.probability
     return report.assign(threshold=[scores[scores > cut].min() for cut in cuts])
+
+
+def _warn_if_short(findings: Findings, rate: float) -> None:
+    reached = len(findings.false_scores) / findings.n_films
+    if reached < rate and np.isinf(findings.lesion_scores).any():
+        warnings.warn(
+            f"The marks run out at {reached:.2g} false marks a film, so estimates "
+            "beyond that may be too low. Call detect without a threshold, and pass "
+            "the regions of just the films that it saw.",
+            stacklevel=3,
+        )
 
 
 def _checked_marks(marks: Any, heights: Any, n_films: int) -> pd.DataFrame:

@@ -64,6 +64,11 @@ def test_unknown_places_and_films_without_marks_count_as_missed():
 MARKS = pd.DataFrame([(0, 5, 5, 0.9)], columns=COLUMNS)
 
 
+def test_marks_that_were_cut_short_are_named():
+    with pytest.warns(UserWarning, match="run out at 0.5 false marks.*threshold"):
+        froc_report([[(50, 50, 2)], []], MARKS.assign(film_height=100))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

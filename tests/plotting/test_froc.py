@@ -12,7 +12,9 @@ def test_two_curves_on_one_axes():
         columns=["film", "row", "column", "probability", "film_height"],
     )
     first = FrocDisplay.from_marks(regions, marks, name=r"$\odd$", n_resamples=20)
-    second = FrocDisplay.from_marks(regions, marks[:1], ax=first.ax_, n_resamples=20)
+    second = FrocDisplay.from_marks(
+        regions, marks[:1], heights=100, ax=first.ax_, n_resamples=20
+    )
     first.figure_.canvas.draw()
     rates, shares = first.line_.get_data()
     assert_array_equal(shares, 0.5 + 0.5 * (rates >= 0.5))
