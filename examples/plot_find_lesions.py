@@ -35,19 +35,23 @@ results.mkdir(parents=True)
 
 films = datasets.load_films(folder)
 detector = LesionDetector.pretrained(n_jobs=-1)
-marks = detector.detect(films.paths, threshold=THRESHOLD)
+every_mark = detector.detect(films.paths, on_error="warn")  # go on past a damaged file
+marks = every_mark[every_mark.probability >= THRESHOLD]
 # The leading "./" keeps a spreadsheet from taking a file's name for a formula.
-marks["file"] = "./" + films.frame.file.to_numpy(object)[marks.film]
-marks.round(3).to_csv(results / "marks.csv", index=False)
-print(marks.round(2))
+table = marks.join("./" + films.frame.file, on="film")
+table.round(3).to_csv(results / "marks.csv", index=False)
+print(table.round(2))
 
 # %%
-# A picture of each film
-# ----------------------
+# A picture of each film that could be read
+# -----------------------------------------
 
-for film, (path, name) in enumerate(zip(films.paths, films.frame.file, strict=True)):
+for film in every_mark.film.unique():
     display = MammogramDisplay.from_image(
-        path, marks=marks[marks.film == film], outline=False, title=name
+        films.paths[film],
+        marks=marks[marks.film == film],
+        outline=False,
+        title=films.frame.file[film],
     )
     display.figure_.savefig(results / f"film-{film}.png", dpi=200)
     plt.close(display.figure_)

@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from skbcnet import LesionDetector
-from skbcnet._images.detection import memory
+from skbcnet._images.detection import measuring
 from skbcnet._images.detection.arrays import save_arrays
 from skbcnet._images.detection.candidates import Candidates
 from skbcnet._images.detection.detector import PRETRAINED
@@ -120,7 +120,7 @@ def test_a_film_measures_the_same_to_the_last_bit_each_time(film):
 
 def test_a_search_measures_each_film_once(films, monkeypatch):
     measured, measure = [], Candidates.of
-    monkeypatch.setattr(memory, "_remembered", {})
+    monkeypatch.setattr(measuring, "_remembered", {})
     monkeypatch.setattr(Candidates, "of", lambda f: measured.append(1) or measure(f))
     grid = {"estimator": [DummyClassifier(), RidgeClassifier()]}
     search = GridSearchCV(
@@ -131,13 +131,15 @@ def test_a_search_measures_each_film_once(films, monkeypatch):
     assert isinstance(search.best_params_["estimator"], RidgeClassifier)
 
 
-def test_probabilities_come_from_unseen_patients(films):
+@pytest.mark.filterwarnings("ignore:.*cannot be learnt")  # the places are random
+@pytest.mark.parametrize("named", [True, False])
+def test_probabilities_come_from_unseen_patients(films, named):
     """A classifier that only memorises must not come out sure of itself."""
     paths, patients = np.repeat(films.paths, 2), np.repeat(films.patients, 2)
     places = np.random.default_rng(0).uniform((40, 15, 4), (90, 40, 5), (24, 1, 3))
     places[::2, :, 1] = 127 - places[::2, :, 1]
     detector = LesionDetector(KNeighborsClassifier(1), cv=2, random_state=0)
-    detector.fit(paths, list(np.repeat(places, 2, axis=0)), patients)
+    detector.fit(paths, list(np.repeat(places, 2, axis=0)), patients if named else None)
     assert detector.detect(films.paths[:6]).probability.max() < 0.3
 
 
@@ -163,6 +165,22 @@ def test_detect_keeps_nothing_of_a_film_but_its_marks(fitted, film):
 def test_progress_bar(fitted, films, capsys):
     pickle.loads(pickle.dumps(fitted)).set_params(verbose=True).detect(films.paths[:2])
     assert "2/2" in capsys.readouterr().err
+
+
+def test_one_bad_film_need_not_cost_the_others_their_marks(fitted, film, tmp_path):
+    films = [saved(film, "PNG")[:900], film, tmp_path / "gone.png"]
+    with (
+        pytest.warns(UserWarning, match="Film 0 was not examined.*truncated"),
+        pytest.warns(UserWarning, match="Film 2 was not examined.*gone.png"),
+    ):
+        marks = fitted.detect(films, on_error="warn")
+    assert_frame_equal(marks, fitted.detect([film]).assign(film=1))
+
+
+def test_places_meant_for_smaller_films_are_named(films):
+    regions = [*films.regions[:12], *(lesions / 4 for lesions in films.regions[12:])]
+    with pytest.warns(UserWarning, match=r"lesions cannot be learnt.*resized"):
+        LesionDetector(RidgeClassifier(), cv=2).fit(films.paths, regions)
 
 
 def test_bad_input(fitted, films, film):

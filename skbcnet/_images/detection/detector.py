@@ -1,30 +1,23 @@
 """The estimator that marks lesions on whole films."""
 
+import warnings
 from collections.abc import Callable
-from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
-from skbcnet._images.batch import check_n_jobs, for_each_block
+from skbcnet._images.batch import check_n_jobs
+from skbcnet._images.detection import training
 from skbcnet._images.detection.arrays import load_arrays
 from skbcnet._images.detection.candidates import Candidates
 from skbcnet._images.detection.heat import paint
-from skbcnet._images.detection.marks import (
-    Scored,
-    calibrated,
-    fit_calibration,
-    pick_marks,
-    training_rows,
-)
-from skbcnet._images.detection.memory import measure
+from skbcnet._images.detection.marks import Scored, calibrated, pick_marks
+from skbcnet._images.detection.measuring import for_each_film, measure
 from skbcnet._images.inputs import listed_films
 from skbcnet._images.read import naming
 from skbcnet._images.regions import (
@@ -32,21 +25,20 @@ from skbcnet._images.regions import (
     PLACE,
     Findings,
     check_regions,
-    hits,
     refuse_off_film,
 )
 from skbcnet._networks import ScratchNetClassifier
-from skbcnet._shared.checks import Seed, check_flag, check_number, make_rng
+from skbcnet._shared.checks import (
+    Seed,
+    check_choice,
+    check_flag,
+    check_number,
+    make_rng,
+)
 from skbcnet._shared.fitting import fit_on_rows
-from skbcnet._shared.patients import deal_folds, patient_codes
 from skbcnet._shared.storage import StorableEstimator
 
-T = TypeVar("T")
-
 PRETRAINED = Path(__file__).with_name("pretrained.npz")
-_SUREST = 1e-7  # how near to 0 or 1 a probability may be, so that log-odds are finite
-
-_thread_pools = cache(ThreadpoolController)
 
 
 class LesionDetector(StorableEstimator, public=True):
@@ -99,6 +91,8 @@ class LesionDetector(StorableEstimator, public=True):
     ['film', 'row', 'column', 'radius', 'probability', 'film_height']
     """
 
+    __metadata_request__fit: ClassVar = {"groups": True}
+
     def __init__(
         self,
         estimator: Any = None,
@@ -149,7 +143,7 @@ class LesionDetector(StorableEstimator, public=True):
             Each film's regions: row, column and radius in its own pixels, from the top
             left. No rows is a normal film; a row of NaN is a lesion of unknown place.
         groups : array-like of shape (n_films,), default=None
-            Each film's patient. None takes each film for another patient.
+            Each film's patient. None takes neighbouring films to belong together.
 
         Returns
         -------
@@ -161,30 +155,30 @@ class LesionDetector(StorableEstimator, public=True):
         classifier = self._classifier(rng)
         sources = listed_films(X)
         regions = check_regions(y, len(sources))
-        patients = patient_codes(groups, len(sources))
+        patients = training.film_patients(groups, len(sources))
         films = self._for_each(sources, lambda film: film, remember=True)
         for position, film in enumerate(films):
             with naming(sources[position], position):
                 refuse_off_film(regions[position], film.shape)
+        training.warn_if_misplaced(films, regions)
 
-        rows, labels, owners = _training_table(films, regions, rng)
-        folds = _folds(patients, owners[labels], n_folds, rng)
+        rows, labels, owners = training.training_table(films, regions, rng)
+        folds = training.film_folds(patients, owners[labels], n_folds, rng)
 
         def fit_without(fold: int) -> Any:
             kept = np.flatnonzero(folds[owners] != fold)
             return fit_on_rows(classifier, rows, labels, kept, groups=patients[owners])
 
-        unseen: dict[int, Scored] = {}
-        for fold in np.unique(folds):
-            model = fit_without(fold)
-            unseen |= {
-                int(i): _scored(model, films[i]) for i in np.flatnonzero(folds == fold)
-            }
+        models = {fold: fit_without(fold) for fold in np.unique(folds)}
+        unseen = [pick_marks(models[k], f) for k, f in zip(folds, films, strict=True)]
         self.estimator_ = fit_without(-1)
-        self._calibrate([unseen[i] for i in range(len(films))], regions)
+        self.mark_calibration_ = training.mark_calibration(unseen, regions)
+        self.film_calibration_ = training.film_calibration(unseen, regions)
         return self
 
-    def detect(self, films: Any, threshold: float = 0.0) -> pd.DataFrame:
+    def detect(
+        self, films: Any, threshold: float = 0.0, *, on_error: str = "raise"
+    ) -> pd.DataFrame:
         """Mark the ten likeliest places on each film.
 
         Parameters
@@ -194,6 +188,9 @@ class LesionDetector(StorableEstimator, public=True):
         threshold : float, default=0.0
             Keep the marks of at least this probability. Keep all for a `froc_report`,
             which tells what threshold gives how many false marks.
+        on_error : {"raise", "warn"}, default="raise"
+            What a film that cannot be used does, such as a damaged file. With "warn" it
+            is named in a warning and gets no marks, while the others get theirs.
 
         Returns
         -------
@@ -204,7 +201,8 @@ class LesionDetector(StorableEstimator, public=True):
             ``film_height``, on which the rule for a hit depends.
         """
         check_number("threshold", threshold, Real, "[0, inf)")
-        marks = self._marks(films, remember=False)
+        check_choice("on_error", on_error, ("raise", "warn"))
+        marks = self._marks(films, skip=on_error == "warn")
         return marks[marks.probability >= threshold].reset_index(drop=True)
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -226,11 +224,10 @@ class LesionDetector(StorableEstimator, public=True):
         check_is_fitted(self)
 
         def chance(film: Candidates) -> float:
-            _, evidence, marks = _scored(self.estimator_, film)
+            scored = pick_marks(self.estimator_, film)
             if self.film_calibration_ is None:
-                each = calibrated(evidence[marks], self.mark_calibration_)
-                return 1 - np.prod(1 - each)
-            return float(calibrated(evidence[marks[0], :1], self.film_calibration_))
+                return 1 - np.prod(1 - self._chances(scored))
+            return float(calibrated(scored.best, self.film_calibration_))
 
         chances = np.array(self._for_each(listed_films(X), chance))
         return np.column_stack([1 - chances, chances])
@@ -251,7 +248,7 @@ class LesionDetector(StorableEstimator, public=True):
         check_is_fitted(self)
         with naming(film):
             candidates = measure(film, remember=False)
-        evidence = _scored(self.estimator_, candidates).evidence
+        evidence = pick_marks(self.estimator_, candidates).evidence
         return paint(candidates, calibrated(evidence, self.mark_calibration_))
 
     def score(self, X: Any, y: Any) -> float:
@@ -304,84 +301,29 @@ class LesionDetector(StorableEstimator, public=True):
         return self.estimator
 
     def _for_each(
-        self, sources: Any, use: Callable[[Candidates], T], remember: bool = False
-    ) -> list[T]:
-        """Measure the films one by one, keeping only what `use` makes of each."""
+        self, sources: Any, use: Callable[[Candidates], Any], **options: bool
+    ) -> list[Any]:
         check_n_jobs(self.n_jobs)
-        results: list[Any] = [None] * len(sources)
-
-        def fill(one: slice) -> None:
-            with naming(sources[one.start], one.start):
-                film = measure(sources[one.start], remember)
-            results[one.start] = use(film)
-
         verbose = check_flag("verbose", self.verbose)
-        # The products are small, and idle BLAS threads would spin on the other cores.
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            for_each_block(fill, len(sources), 1, self.n_jobs, verbose)
-        return results
+        return for_each_film(sources, use, self.n_jobs, verbose, **options)
 
-    def _calibrate(self, films: list[Scored], regions: list[np.ndarray]) -> None:
-        evidence, truth = [], []
-        for (film, own, marks), lesions in zip(films, regions, strict=True):
-            is_hit = hits(film.circles[marks], lesions, film.shape[0]).sum(axis=1) > 0
-            # Beside a lesion of unknown place, no mark is known to be false.
-            is_known = is_hit | (not np.isnan(lesions).any())
-            evidence.append(own[marks[is_known]])
-            truth.append(is_hit[is_known])
-        self.mark_calibration_ = fit_calibration(np.vstack(evidence), np.hstack(truth))
-        abnormal = np.array([len(lesions) > 0 for lesions in regions])
-        best = np.array([film.evidence[film.marks[0], :1] for film in films])
-        self.film_calibration_ = (
-            None if abnormal.all() else fit_calibration(best, abnormal)
-        )
+    def _chances(self, scored: Scored) -> np.ndarray:
+        return calibrated(scored.evidence[scored.marks], self.mark_calibration_)
 
-    def _marks(self, films: Any, remember: bool) -> pd.DataFrame:
+    def _marks(self, films: Any, **options: bool) -> pd.DataFrame:
         check_is_fitted(self)
 
         def marks_on(film: Candidates) -> np.ndarray:
-            _, evidence, marks = _scored(self.estimator_, film)
-            chances = calibrated(evidence[marks], self.mark_calibration_)
-            heights = np.full(len(marks), film.shape[0])
-            return np.column_stack([film.circles[marks], chances, heights])
+            scored = pick_marks(self.estimator_, film)
+            heights = np.full(len(scored.marks), film.shape[0])
+            return np.c_[film.circles[scored.marks], self._chances(scored), heights]
 
-        parts = self._for_each(listed_films(films), marks_on, remember)
+        parts = self._for_each(listed_films(films), marks_on, **options)
         columns = [*PLACE, "probability", "film_height"]
+        for position, part in enumerate(parts):
+            if isinstance(part, str):
+                warnings.warn(f"Film {position} was not examined. {part}", stacklevel=3)
+                parts[position] = np.empty((0, len(columns)))
         table = pd.DataFrame(np.vstack(parts), columns=columns)
         table.insert(0, "film", np.repeat(range(len(parts)), list(map(len, parts))))
         return table.astype({"film_height": int})
-
-
-def _training_table(
-    films: list[Candidates], regions: list[np.ndarray], rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The measures of the candidates to learn from, their labels and their films."""
-    parts = []
-    for position, (film, lesions) in enumerate(zip(films, regions, strict=True)):
-        rows, labels = training_rows(film, lesions, rng)
-        parts.append((film.measures[rows], labels, np.full(len(rows), position)))
-    measures, labels, owners = map(np.concatenate, zip(*parts, strict=True))
-    return measures, labels, owners
-
-
-def _folds(
-    patients: np.ndarray,
-    with_lesion: np.ndarray,
-    n_folds: int,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Each film's fold, such that any fold leaves some lesions to train on."""
-    strata = np.isin(np.arange(patients.max() + 1), patients[with_lesion])
-    if strata.sum() < 2:
-        raise ValueError(
-            "Training needs at least 2 patients with a lesion inside the breast; got "
-            f"{strata.sum()}. Regions are (row, column, radius) from the top left."
-        )
-    return deal_folds(strata.astype(int), n_folds, rng)[patients]
-
-
-def _scored(classifier: Any, film: Candidates) -> Scored:
-    if hasattr(classifier, "predict_proba"):
-        chances = classifier.predict_proba(film.measures)[:, 1].astype(float)
-        return pick_marks(film, logit(chances.clip(_SUREST, 1 - _SUREST)))
-    return pick_marks(film, classifier.decision_function(film.measures))
