@@ -72,7 +72,10 @@ def decode_dicom(source: Any) -> tuple[np.ndarray, int]:
     stored = _stored_values(dataset)
     if stored.ndim == 3:  # a viewer's screenshot, which is ready to be shown
         return stored, 2**dataset.BitsStored - 1
-    if _is_bare_16_bits(dataset):  # as in a PNG file, fewer bits may be in use
+    if _is_bare_16_bits(dataset) and stored.min() >= 0:
+        # As in a PNG file, fewer bits may be in use, which the caller looks into.
+        if dataset.PhotometricInterpretation == "MONOCHROME1":
+            stored = 2 ** int(stored.max()).bit_length() - 1 - stored
         return stored, 65535
     try:
         if stored.itemsize > 2:
@@ -88,11 +91,7 @@ def decode_dicom(source: Any) -> tuple[np.ndarray, int]:
 def _is_bare_16_bits(dataset: Any) -> bool:
     """Whether nothing in the header says how to show the values."""
     advice = "WindowWidth", "VOILUTSequence", "ModalityLUTSequence"
-    return (
-        (dataset.BitsStored, dataset.PixelRepresentation) == (16, 0)
-        and dataset.PhotometricInterpretation == "MONOCHROME2"
-        and not any(map(dataset.get, advice))
-    )
+    return dataset.BitsStored == 16 and not any(map(dataset.get, advice))
 
 
 def refuse_unsuitable(dataset: Any) -> None:
@@ -134,9 +133,9 @@ def _stored_values(dataset: Any) -> np.ndarray:
 
 def _shown(stored: np.ndarray, dataset: Any) -> np.ndarray:
     """Rescale, apply the first table or else the first window, and invert once."""
-    from pydicom.pixels import apply_modality_lut, apply_voi
+    from pydicom.pixels import apply_voi
 
-    values = apply_modality_lut(stored.astype(np.int64), dataset)
+    values = _rescaled(stored.astype(np.int64), dataset)
     centre, width = dataset.get("WindowCenter"), dataset.get("WindowWidth")
     if tables := dataset.get("VOILUTSequence"):
         white = 2 ** tables[0].LUTDescriptor[2] - 1
@@ -147,10 +146,20 @@ def _shown(stored: np.ndarray, dataset: Any) -> np.ndarray:
     else:
         n_levels = 2**dataset.BitsStored
         lowest = -n_levels // 2 if dataset.PixelRepresentation else 0
-        ends = apply_modality_lut(np.array([lowest, lowest + n_levels - 1]), dataset)
+        ends = _rescaled(np.array([lowest, lowest + n_levels - 1]), dataset)
         shown = (values - ends.min()) / np.ptp(ends)
     shown = shown.clip(0, 1).astype(np.float32)
     return 1 - shown if dataset.PhotometricInterpretation == "MONOCHROME1" else shown
+
+
+def _rescaled(stored: np.ndarray, dataset: Any) -> np.ndarray:
+    from pydicom.pixels import apply_modality_lut
+
+    # pydicom fails on tags that are present but empty.
+    if dataset.get("ModalityLUTSequence"):
+        return apply_modality_lut(stored, dataset)
+    slope, intercept = dataset.get("RescaleSlope"), dataset.get("RescaleIntercept")
+    return stored * float(slope or 1) + float(intercept or 0)
 
 
 def _window(

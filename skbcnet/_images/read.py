@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from skbcnet._images.dicom import decode_dicom, is_dicom
 from skbcnet._images.formats import PNG, TIFF_OR_JPEG, decode_png, decode_tiff_or_jpeg
@@ -73,6 +74,8 @@ def _decode(data: object) -> tuple[np.ndarray, float | None]:
 
 
 def _as_array(source: object) -> np.ndarray:
+    if isinstance(source, Image.Image) and source.mode == "P":  # indices, not greys
+        source = source.convert("RGB")
     pixels = np.asarray(source)
     has_channels = pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4)
     if pixels.size and (pixels.ndim == 2 or has_channels):

@@ -38,11 +38,26 @@ def test_a_negative_is_inverted_once():
     assert_allclose(read_film(dicom(RAMP, **tags)).image, 1 - RAMP / 4095, atol=1e-6)
 
 
-def test_12_bits_in_16_without_a_window_ask_for_maxval():
-    dataset = dicom(RAMP, BitsStored=16, HighBit=15)
+@pytest.mark.parametrize(
+    ("pixels", "kind"),
+    [
+        (RAMP, "MONOCHROME2"),
+        (4095 - RAMP, "MONOCHROME1"),
+        (RAMP.astype("i2"), "MONOCHROME2"),
+    ],
+)
+def test_12_bits_in_16_without_a_window_ask_for_maxval(pixels, kind):
+    dataset = dicom(RAMP)
+    dataset.set_pixel_data(pixels, kind, 16)
     with pytest.raises(ValueError, match="set maxval"):
         read_film(dataset)
     assert_allclose(read_film(dataset, maxval=4095).image, RAMP / 4095, atol=1e-6)
+
+
+def test_tags_left_empty_count_as_absent():
+    empty = dict.fromkeys(["RescaleSlope", "RescaleIntercept", "WindowWidth"])
+    film = read_film(dicom_bytes(dicom(RAMP, **empty)))
+    assert_allclose(film.image, RAMP / 4095, atol=1e-6)
 
 
 def test_path_bytes_and_dataset_are_alike(tmp_path):

@@ -23,6 +23,14 @@ def tiff(pixels, **options):
     return file.getvalue()
 
 
+def with_preview(pixels):
+    file = io.BytesIO()
+    with tifffile.TiffWriter(file) as writer:
+        writer.write(pixels)
+        writer.write(pixels[::8, ::8], subfiletype=1)
+    return file.getvalue()
+
+
 def picture(image, **settings):
     return PGMImageVectorizer(**settings).fit_transform([image]).reshape(FILM.shape)
 
@@ -73,7 +81,7 @@ EXPORTS = {
     "RGB, 16 bits": tiff(np.dstack(3 * [SIXTEEN_BITS]), photometric="rgb"),
     "LZMA": tiff(FILM, compression="lzma"),
     "LZW": saved(FILM, "TIFF", compression="tiff_lzw"),
-    "ZSTD": saved(FILM, "TIFF", compression="zstd"),
+    "with a preview": with_preview(FILM),
     "stored upside down": saved(FILM[::-1], "TIFF", tiffinfo={274: 4}),
 }
 
@@ -81,6 +89,14 @@ EXPORTS = {
 @pytest.mark.parametrize("name", EXPORTS)
 def test_tiff_tags_are_honoured(name):
     assert_allclose(picture(EXPORTS[name]), FILM / 255, atol=1e-6)
+
+
+def test_zstd_tiff():
+    try:
+        data = saved(SIXTEEN_BITS, "TIFF", compression="zstd")
+    except OSError:
+        pytest.skip("this Pillow was built without ZSTD")
+    assert_allclose(picture(data), FILM / 255, atol=1e-6)
 
 
 @pytest.mark.parametrize("photometric", ["minisblack", "miniswhite"])
@@ -111,6 +127,25 @@ def test_a_coloured_label_does_not_make_a_colour_image(kind):
     shown[112:120, 104:120] = 255, 255, 0
     data = saved(shown, kind, quality=98)
     assert_allclose(picture(data)[:100], FILM[:100] / 255, atol=0.02)
+
+
+def test_a_png_is_turned_upright():
+    exif = Image.Exif()
+    exif[274] = 6
+    assert_allclose(
+        picture(saved(np.rot90(FILM), "PNG", exif=exif)), FILM / 255, atol=1e-6
+    )
+
+
+def test_a_negative_of_floats_is_refused():
+    with pytest.raises(ValueError, match="stored as a negative"):
+        picture(tiff(1 - FILM / np.float32(255), photometric="miniswhite"))
+
+
+def test_a_pillow_image_gives_its_greys_and_not_its_palette_indices():
+    image = Image.fromarray(~FILM)
+    image.putpalette(np.repeat(np.arange(255, -1, -1), 3).tolist())
+    assert_allclose(picture(image), FILM / 255, atol=1e-6)
 
 
 def test_palette_png():
