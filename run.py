@@ -19,7 +19,7 @@ if len(sys.argv) < 2 or sys.argv[1] not in TOX_ARGUMENTS:
 home = ROOT / ".tox" / "launcher"
 python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 print("Setting up. The first run downloads TensorFlow, about 600 MB.", flush=True)
-if not python.exists():
+if not python.with_stem("pip").exists():  # which comes last, so a failed start mends
     venv.create(home, with_pip=True)
 subprocess.run([python, "-m", "pip", "install", "-q", "tox-uv>=1.25"], check=True)
 command = [python, "-m", "tox", "run", *TOX_ARGUMENTS[sys.argv[1]], *sys.argv[2:]]

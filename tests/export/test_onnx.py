@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -25,6 +26,7 @@ from sklearn.preprocessing import (
     MaxAbsScaler,
     Normalizer,
     OneHotEncoder,
+    PowerTransformer,
     StandardScaler,
 )
 
@@ -166,6 +168,15 @@ def test_numbers_alone_are_one_float32_matrix_unless_named():
     assert_same(named, net, X)
 
 
+def test_a_dropped_first_column_has_no_input():
+    X, y = patients()
+    columns = make_column_transformer(("drop", ["age"]), remainder="passthrough")
+    net = ScratchNetClassifier(**QUICK)
+    model = make_pipeline(columns.set_output(transform="pandas"), net).fit(X, y)
+    assert [i.name for i in to_onnx(model).graph.input] == list(X)[1:]
+    assert_exports(model, X)
+
+
 def test_a_value_that_stands_for_missing():
     X, y = patients()
     X = X.fillna({"size (mm)": -1, "type": "?"})
@@ -205,6 +216,20 @@ def test_a_step_that_skl2onnx_converts_beside_text(step):
         (make_pipeline(StandardScaler(), step), NUMBERS), (OneHotEncoder(), TEXTS)
     )
     assert_exports(make_pipeline(columns, ScratchNetClassifier(**QUICK)).fit(X, y), X)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [PowerTransformer(), PowerTransformer()],
+        [KNNImputer(add_indicator=True)],
+        [LinearDiscriminantAnalysis()],
+    ],
+)
+def test_a_step_that_skl2onnx_converts_wrongly_is_refused(wdbc, steps):
+    model = make_pipeline(*steps, ScratchNetClassifier((), alpha=1, epochs=1))
+    with pytest.raises(ValueError, match=f"{type(steps[-1]).__name__}. cannot be"):
+        to_onnx(model.fit(wdbc[0][:, :2], wdbc[1]))
 
 
 def test_a_scaler_that_clips(wdbc):

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from skl2onnx import to_onnx
+from sklearn.impute import KNNImputer
+from sklearn.preprocessing import PowerTransformer
 
 from skbcnet._export.onnx.graph import Graph
 from skbcnet._export.onnx.text import places
@@ -24,7 +26,7 @@ def joined_columns(add: Graph, model: Model, inputs: list[str | None]) -> str:
     ]
     # Whatever stands in the place of an unused column is never read.
     used = np.cumsum([field.is_used for field in model.inputs])
-    return add.columns(add.join(columns), used - 1)
+    return add.columns(add.join(columns), np.maximum(used - 1, 0))
 
 
 def cells(add: Graph, model: Model, sources: str, dtype: Any) -> tuple[str, str]:
@@ -40,6 +42,8 @@ def cells(add: Graph, model: Model, sources: str, dtype: Any) -> tuple[str, str]
 
 
 def _stage(add: Graph, stage: Stage, values: str, dtype: Any) -> str:
+    if fault := _fault_in_skl2onnx(stage.step):
+        raise refusal(stage.name, stage.step, fault)
     example = np.zeros((1, len(stage.columns)), dtype)
     opsets = {"": add.opsets[""], "ai.onnx.ml": 3}
     try:
@@ -47,6 +51,17 @@ def _stage(add: Graph, stage: Stage, values: str, dtype: Any) -> str:
     except Exception as error:
         reason = str(error).partition(". ")[0].rstrip(".")
         raise refusal(stage.name, stage.step, reason) from error
+
+
+def _fault_in_skl2onnx(step: Any) -> str:
+    """Why it would convert a step without complaint, and wrongly."""
+    if isinstance(step, PowerTransformer):  # far off for a gap
+        return "a column can take one power or logarithm, and this is its second"
+    if isinstance(step, KNNImputer) and step.add_indicator:
+        return "put a MissingIndicator beside it, in the place of add_indicator"
+    if hasattr(step, "predict"):
+        return "skl2onnx converts its predict, not its transform"
+    return ""
 
 
 def _columns(

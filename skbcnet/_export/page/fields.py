@@ -1,4 +1,4 @@
-"""The form's fields: their labels, choices, hints, and the limits of the plausible."""
+"""The form's fields: their labels and choices, and how to read what is typed."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from skbcnet._export.page.limits import number_facts
+from skbcnet._export.page.projections import only_means
 from skbcnet._export.preparation.columns import Column, Lookup
 from skbcnet._export.preparation.model import Field, Model
-from skbcnet._export.preparation.ranges import Range, Ranges, field_ranges
-from skbcnet._export.preparation.steps import Stage
+from skbcnet._export.preparation.ranges import field_ranges
 
 MAX_FIELDS = 1000
 
@@ -25,7 +26,7 @@ def form_fields(
             "Select features first, or use to_onnx."
         )
     labels = _by_source("labels", labels, model)
-    units, ranges = _by_source("units", units, model), field_ranges(model, _only_means)
+    units, ranges = _by_source("units", units, model), field_ranges(model, only_means)
     centres, uses = _centres(model), defaultdict[int, dict[int, Column]](dict)
     for j, column in enumerate(model.all_columns):
         uses[column.source][j] = column
@@ -40,7 +41,7 @@ def form_fields(
             "unit": units.get(source, ""),
         } | _reading(field, list(own.values()))
         if source in ranges:
-            entry |= _number_facts(ranges[source].quantiles)
+            entry |= number_facts(ranges[source].quantiles)
         elif field.choices:
             entry |= {"isChoice": True, "typical": _typical(field, own, centres)}
         if own.keys() <= truths and source in ranges:
@@ -65,11 +66,6 @@ def _reading(field: Field, columns: list[Column]) -> dict[str, Any]:
         "limits": np.full(4, np.nan),
         "typical": "",
     }
-
-
-def _only_means(stage: Stage, _: Ranges) -> list[Range]:
-    """A PCA remembers no extremes."""
-    return [Range(np.where(np.arange(5) == 2, x, np.nan), 1) for x in stage.step.mean_]
 
 
 def _by_source(name: str, given: Mapping[Any, str], model: Model) -> dict[int, str]:
@@ -111,34 +107,3 @@ def _truth_facts(quantiles: np.ndarray) -> dict[str, Any]:
         "hint": "",
         "typical": choices[bool(quantiles[2] > 0.5)],
     }
-
-
-def _number_facts(quantiles: np.ndarray) -> dict[str, Any]:
-    least, low, median, high, most = quantiles
-    width = np.nan_to_num(np.fmax.reduce(quantiles) - np.fmin.reduce(quantiles))
-    if not low < high:  # nearly always one value
-        low, high = least, most
-    # Three digits of the usual range, and the extremes rounded outwards.
-    scale = np.fmax(high - low, 0) or width or np.fmax(abs(median), 0) or 1
-    decimals = max(0, 2 - int(np.floor(np.log10(scale))))
-    step = 10.0**-decimals
-    seen = np.floor(least / step + 1e-6) * step, np.ceil(most / step - 1e-6) * step
-
-    # Implausible is as far again beyond an extreme as that is from the median. But
-    # what was never negative stays so, and what was never near zero does not go there.
-    floor = seen[0] - np.fmax(median - least, width / 8)
-    ceiling = seen[1] + np.fmax(most - median, width / 2)
-    if least >= 0:
-        floor = max(floor, seen[0] / 4 if least > scale / 10 else 0)
-    low_text, high_text = (_text(round(end, decimals)) for end in (low, high))
-    hint = f"Usually {low_text} to {high_text}" if low < high else f"Usually {low_text}"
-    return {
-        "hint": "" if np.isnan(low + high) else hint,
-        "isUnchecked": bool(np.isnan(floor) and np.isnan(ceiling)),
-        "limits": np.array([floor, *np.round(seen, decimals), ceiling]),
-        "typical": "" if np.isnan(median) else _text(round(median, decimals + 3)),
-    }
-
-
-def _text(value: float) -> str:
-    return np.format_float_positional(value + 0.0, trim="-")

@@ -1,13 +1,15 @@
 """PCA, the one step that mixes columns and that a page carries."""
 
 import warnings
+from math import nan
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.impute import KNNImputer
 
 from skbcnet._export.preparation.model import Model
-from skbcnet._export.preparation.steps import refusal
+from skbcnet._export.preparation.ranges import Range, Ranges
+from skbcnet._export.preparation.steps import Stage, refusal
 
 _CARRIED = (
     "a page carries only StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler, "
@@ -28,6 +30,11 @@ def refuse_other_stages(model: Model) -> None:
                 "text and takes gaps"
             )
             raise refusal(name, step, f"{reason}. {remedy}")
+
+
+def only_means(stage: Stage, _: Ranges) -> list[Range]:
+    """A PCA remembers no extremes. Each input's mean stands for its median."""
+    return [Range(np.array([nan, nan, mean, nan, nan]), 1) for mean in stage.step.mean_]
 
 
 def components(pca: PCA) -> np.ndarray:

@@ -37,7 +37,7 @@ _LOGARITHMS = {
 
 
 class Stage(NamedTuple):
-    """A step that no curve or lookup can stand for. Its outputs are further sources."""
+    """A step that no `Column` can stand for. Its outputs are further sources."""
 
     name: str
     step: Any
@@ -100,8 +100,9 @@ class Tracer:
                 yield column.then(weight)
 
     def _stage(self, name: str, step: Any, columns: list[Column]) -> list[Column]:
-        has_true_tags = type(step).__module__.startswith("sklearn.")
-        if has_true_tags and not get_tags(step).input_tags.allow_nan:
+        # A user's own step may take gaps, and not say so in its tags.
+        is_sklearns = type(step).__module__.startswith("sklearn.")
+        if is_sklearns and not get_tags(step).input_tags.allow_nan:
             columns = [column.then(Curve(0, gap=REFUSED)) for column in columns]
         start = self._n_sources
         self._n_sources += _output_count(name, step, len(columns))
