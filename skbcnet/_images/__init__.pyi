@@ -1,5 +1,7 @@
 from .align import breast_mask as breast_mask
 from .batch import allocate as allocate
+from .batch import check_n_jobs as check_n_jobs
+from .batch import for_each_block as for_each_block
 from .detection.detector import LesionDetector as LesionDetector
 from .dicom import SIGNATURE_END as SIGNATURE_END
 from .dicom import describe_dicom as describe_dicom

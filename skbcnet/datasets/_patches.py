@@ -7,7 +7,9 @@ import numpy as np
 
 from skbcnet._images import (
     allocate,
+    check_n_jobs,
     check_regions,
+    for_each_block,
     listed_films,
     naming,
     read_image,
@@ -23,6 +25,7 @@ def cut_patches(
     size: int = 128,
     width: float = 3.0,
     maxval: float | None = None,
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """Cut a square around each lesion, scaled so that all lesions look equally large.
 
@@ -39,6 +42,8 @@ def cut_patches(
         a lesion's margin were designed for 3.
     maxval : float, default=None
         The value of white, as for :class:`~skbcnet.PGMImageVectorizer`.
+    n_jobs : int, default=None
+        Number of threads that read films; -1 uses all cores.
 
     Returns
     -------
@@ -58,21 +63,26 @@ def cut_patches(
     check_number("size", size, Integral, "[1, inf)")
     check_number("width", width, Real, "(0, inf)")
     check_number("maxval", maxval, Real, "(0, inf)", [None])
+    check_n_jobs(n_jobs)
     sources = listed_films(films)
     regions = check_regions(regions, len(sources))
-    patches = allocate(sum(map(len, regions)), size * size).reshape(-1, size, size)
-    unfilled = iter(patches)
-    for position, (source, lesions) in enumerate(zip(sources, regions, strict=True)):
+    starts = np.cumsum([0, *map(len, regions)])
+    patches = allocate(int(starts[-1]), size * size).reshape(-1, size, size)
+
+    def fill(one: slice) -> None:
+        source, lesions = sources[one.start], regions[one.start]
         if not len(lesions):
-            continue
-        with naming(source, position):
+            return
+        with naming(source, one.start):
             film, white = read_image(source, maxval)
             refuse_off_film(lesions, film.shape)
-        for lesion, patch in zip(lesions, unfilled, strict=False):
+        for lesion, patch in zip(lesions, patches[starts[one.start] :], strict=False):
             centre, side = lesion[:2], width * lesion[2]
             patch[:] = (
                 np.nan if np.isnan(side) else _cut(film, centre, side, size) / white
             )
+
+    for_each_block(fill, len(sources), 1, n_jobs, verbose=False)
     return patches.clip(0, 1, out=patches)
 
 

@@ -214,7 +214,7 @@ def test_a_patch_is_centred_on_its_lesion_and_scaled_to_it(radius):
     down, across = np.mgrid[:200, :300]
     regions = [[(90.5, 200, radius)], [], [3 * [np.nan]]]
     film = np.exp(-((down - 90.5) ** 2 + (across - 200) ** 2) / radius**2)
-    patch, unknown = cut_patches([film, "never read", film], regions, size=30)
+    patch, unknown = cut_patches([film, "never read", film], regions, size=30, n_jobs=2)
     axis = np.linspace(-1.45, 1.45, 30)
     assert_allclose(patch, np.exp(-np.add.outer(axis**2, axis**2)), atol=0.02)
     assert np.isnan(unknown).all()
