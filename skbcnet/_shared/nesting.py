@@ -73,6 +73,11 @@ def holds_frozen_classifier(model: Any) -> bool:
     )
 
 
+def holds_threshold(model: Any) -> bool:
+    """Tell whether some part of a model promises a sensitivity."""
+    return any("sensitivity" in vars(part) for part in walk(model))
+
+
 def own_pos_label(model: Any, classes: NDArray) -> Any:
     """Find the class that a model was told to find, at any depth; None if none was."""
     labels = _pos_labels(model, classes.tolist())

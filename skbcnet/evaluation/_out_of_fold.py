@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from skbcnet._shared.checks import check_flag, check_number
 from skbcnet._shared.fitting import fit_on_rows, model_input
-from skbcnet._shared.nesting import holds_frozen_classifier
+from skbcnet._shared.nesting import holds_frozen_classifier, holds_threshold
 from skbcnet._shared.splits import Split
 from skbcnet.evaluation._inputs import (
     Prediction,
@@ -77,7 +77,10 @@ class Models:
         """Give the results of `splits`, of the refits, and those for the user."""
         study = self.study
         rows = np.concatenate([test for _, test in splits])
-        designs = [Blocks(study, (1 + isqrt(1 + 8 * n)) // 2, rng) for n in counts]
+        even = any(map(holds_threshold, self.estimators.values()))
+        designs = [
+            Blocks(study, (1 + isqrt(1 + 8 * n)) // 2, rng, even) for n in counts
+        ]
         n_fits = len(splits) + sum(len(blocks.pairs) for blocks in designs[:1])
         with tqdm(
             total=n_fits * len(self.estimators),

@@ -23,14 +23,18 @@ from skbcnet.evaluation._study import Study
 # What the jackknife finds is noisy where fits differ erratically, as thresholds and
 # searches do. These shares of the erratic variance, set by simulation, are its floor.
 _ERRATIC_FITS, _ERRATIC_ROWS = 0.55, 0.1
+# With fewer positive patients, no fit can spare more than its share of them.
+_SCARCE = 20
 
 
 class Blocks:
-    """The patients, dealt into blocks."""
+    """The patients, dealt into blocks; with `even`, as many positive ones in each."""
 
-    def __init__(self, study: Study, count: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, study: Study, count: int, rng: np.random.Generator, even: bool
+    ) -> None:
         self.count = count
-        self.of_row = _deal(study, count, rng)[study.patients]
+        self.of_row = _deal(study, count, rng, even)[study.patients]
         taken = np.bincount(self.of_row, minlength=count) > 0
         self.pairs = [p for p in combinations(range(count), 2) if taken[p,].any()]
 
@@ -115,25 +119,30 @@ def widen(
     return Interval(estimate, max(lower, least), min(upper, most))
 
 
-def _deal(study: Study, count: int, rng: np.random.Generator) -> NDArray:
+def _deal(study: Study, count: int, rng: np.random.Generator, even: bool) -> NDArray:
     """Give each patient a block, so that the classes' ratios vary as chance has it.
 
-    Equal ratios would hide how the prevalence moves a model. Positive patients are
-    still dealt evenly, as a threshold needs its number, and the others vary for both.
+    Equal ratios would hide how the prevalence moves a model. Two classes trade places,
+    as blocks of unequal size would move it too. But where the positive patients must
+    be dealt evenly, the others vary for both.
     """
+    trading = False
     if study.positive is None:
         strata = rarest_classes(study.codes, study.patients)
-        variances = 1 / np.maximum(np.bincount(strata), 1)
+        spreads = np.maximum(np.bincount(strata), 1) ** -0.5
     else:
         strata = np.bincount(study.patients, study.codes == study.positive) > 0
         sizes = np.maximum(np.bincount(strata), 1)
-        variances = np.array([np.sum(1 / sizes), 0])
+        trading = not even and sizes[1] >= _SCARCE
+        parts = sizes[::-1] / sizes.sum() if trading else np.array([1, 0])
+        spreads = parts * np.sqrt(np.sum(1 / sizes))
     pattern = np.linspace(-1, 1, count)
     pattern *= np.sqrt(count) / pattern.std(ddof=1)
-    blocks = np.empty(len(strata), int)
-    for stratum, variance in enumerate(variances):
+    blocks, swings = np.empty(len(strata), int), pattern
+    for stratum, spread in enumerate(spreads):
         members = np.flatnonzero(strata == stratum)
-        shares = np.clip(1 + np.sqrt(variance) * rng.permutation(pattern), 0, 2)
+        swings = -swings if trading and stratum else rng.permutation(pattern)
+        shares = np.clip(1 + spread * swings, 0, 2)
         places = (rng.permutation(len(members)) + rng.random()) / max(len(members), 1)
         blocks[members] = np.searchsorted(shares.cumsum()[:-1] / shares.sum(), places)
     return blocks

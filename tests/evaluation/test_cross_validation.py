@@ -151,13 +151,24 @@ def test_every_fit_keeps_patients_whole_and_draws_nobody_twice(table, n_refits, 
 
 def test_refits_train_on_more_patients_where_a_model_needs_them(table):
     X, y = table
-    cross_val_report(Means(fewest=int(0.8 * y.sum()) - 1), X, y)
+    cross_val_report(Means(fewest=0.7 * y.sum()), X, y)
     assert len(FITS) == 50
-    needy = Means(fewest=0.87 * y.sum())
+    needy = Means(fewest=0.83 * y.sum())
     assert np.isfinite(cross_val_report(needy, X, y, cv=10).upper["roc_auc"])
     assert len(FITS) == 50 + 10 + 190
     with pytest.raises(ValueError, match=r"80% of the patients.*Too few.*n_refits"):
         cross_val_report(needy, X, y, cv=10, n_refits=45)
+
+
+def test_refits_are_equally_large_but_a_threshold_keeps_its_positives(table):
+    X, y = table
+    cross_val_report(Means(), X, y)
+    assert np.ptp([len(fit["train"]) for fit in FITS[5:]]) <= 4
+    assert np.ptp([y[fit["train"]].sum() for fit in FITS[5:]]) > 10
+    FITS.clear()
+    model = SensitivityThresholdClassifier(Means(), confidence=None)
+    cross_val_report(model, X, y, groups=np.arange(400))
+    assert np.ptp([y[fit["train"]].sum() for fit in FITS[5:]]) <= 2
 
 
 def test_repeats_are_averaged_and_add_no_patients(table):
