@@ -25,7 +25,7 @@ _PROBES = 1000
 _NEXT_FEW = slice(4, 12)
 # Theirs must differ in label this many times as often as the nearest, and by this many
 # standard errors. Real tables of single rows reach 1.9 times.
-_RATIO, _STANDARD_ERRORS = 2.2, 7
+_HINT, _PROOF = (1.7, 3), (2.2, 7)
 # Rows that are each among so many nearest of the other are joined as well.
 _MUTUAL = 2
 # Groups of this mean size show that the distances have told already.
@@ -108,19 +108,27 @@ def _links_by_label(Z: NDArray, labels: NDArray) -> NDArray:
     search = NearestNeighbors(n_neighbors=_NEXT_FEW.stop + 1, algorithm="brute")
     search.fit(points)
 
+    # A few rows give a hint quickly; only then are all asked.
     probes = evenly(np.arange(len(rows)), _PROBES)
     others = search.kneighbors(points[probes], return_distance=False)[:, 1:]
-    differs = labels[others] != labels[probes, None]
-    nearest, next_few = differs[:, 0], differs[:, _NEXT_FEW].mean(axis=1)
-    # As if the nearest were one of the next few; twice, as most pairs are mutual.
-    error = np.sqrt(2 * np.mean(next_few * (1 - next_few)) / len(probes))
-    is_sure = np.mean(next_few - nearest) > _STANDARD_ERRORS * error
-    if not (is_sure and next_few.mean() > _RATIO * nearest.mean()):
+    if not _nearest_agree(labels[others] != labels[probes, None], *_HINT):
+        return none
+    others = search.kneighbors(return_distance=False)
+    if not _nearest_agree(labels[others] != labels[:, None], *_PROOF):
         return none
 
-    others = search.kneighbors(n_neighbors=_MUTUAL, return_distance=False)
+    others = others[:, :_MUTUAL]
     own = np.arange(len(rows))[:, None]
     is_close = (others[others] == own[:, :, None]).any(axis=2)
     is_close[:, 0] = True
     first, place = np.nonzero(is_close & (labels[others] == labels[own]))
     return rows[np.stack([first, others[first, place]])]
+
+
+def _nearest_agree(differs: NDArray, ratio: float, standard_errors: float) -> bool:
+    """Tell whether nearest neighbours differ in label much less than the next few."""
+    nearest, next_few = differs[:, 0], differs[:, _NEXT_FEW].mean(axis=1)
+    # As if the nearest were one of the next few; twice, as most pairs are mutual.
+    error = np.sqrt(2 * np.mean(next_few * (1 - next_few)) / len(differs))
+    is_sure = np.mean(next_few - nearest) > standard_errors * error
+    return bool(is_sure and next_few.mean() > ratio * nearest.mean())

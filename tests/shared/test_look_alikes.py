@@ -82,6 +82,13 @@ def test_labels_reveal_the_patients_of_a_narrow_table():
     assert adjusted_rand_score(patients, groups) > 0.6
 
 
+def test_labels_reveal_loose_visits_although_few_neighbours_differ():
+    Z, patients = visits(600, 4, 10, 0.45)
+    positive = patients % 3 == 0
+    Z[positive] += 1.1
+    assert adjusted_rand_score(patients, labelled_look_alikes(Z, positive)) > 0.3
+
+
 def test_labels_that_follow_the_columns_join_nobody():
     Z, _ = visits(1400, 1, 7, 0)
     for positive in (Z.sum(axis=1) > 0, Z[:, :3].prod(axis=1) > 0):
