@@ -1,5 +1,6 @@
 """What a user's Keras model gives, and the targets that its loss takes."""
 
+from math import prod
 from typing import Any
 
 import keras
@@ -9,14 +10,24 @@ from skbcnet._networks import class_log_probabilities, output_count
 
 
 def raw_outputs(model: keras.Model, X: np.ndarray) -> np.ndarray:
-    # Batches of one fixed size round a row the same way alone as among others.
-    size = 256 if X[0].size <= 1024 else 8
+    size = _batch_size(model, X)
     batch, parts = np.zeros((size, *X.shape[1:]), np.float32), []
     for start in range(0, len(X), size):
         rows = X[start : start + size]
         batch[: len(rows)] = rows
         parts.append(np.asarray(model(batch, training=False), float)[: len(rows)])
     return np.concatenate(parts)
+
+
+def _batch_size(model: keras.Model, X: np.ndarray) -> int:
+    """One size for each model, so that a row rounds the same alone as among others.
+
+    A single row pays for a whole batch, so only a small model gets a large one.
+    """
+    if X[0].size > 1024:
+        return 8
+    n_weights = sum(prod(weights.shape) for weights in model.weights)
+    return 2048 if X.ndim == 2 and n_weights <= 20_000 else 256
 
 
 def log_probabilities(model: keras.Model, X: np.ndarray, logits: bool) -> np.ndarray:
