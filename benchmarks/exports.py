@@ -104,7 +104,7 @@ def onnx_peers(X, y):
     """One network of 64 and 64 units behind a scaler, on either side."""
     import skl2onnx
 
-    mlp = MLPClassifier((64, 64), tol=np.inf, n_iter_no_change=1)
+    mlp = MLPClassifier((64, 64), tol=1e9, n_iter_no_change=1)  # stops at once
     mlp = make_pipeline(StandardScaler(), mlp).fit(X[:500], y[:500])
     net = ScratchNetClassifier((64, 64), alpha=1e-3, epochs=1, n_estimators=1, n_bins=0)
     exports = (
@@ -138,7 +138,7 @@ def keras_peers(X, y):
                 SciKerasClassifier(dense, epochs=epochs),
             )
             fits = (partial(own.fit, X[:rows], y[:rows]) for own in pair)
-            yield f"{name}: fit, {rows:,} rows", side_by_side(*fits, 1)
+            yield f"{name}: fit, {rows:,} rows", side_by_side(*fits, 3)
             runs = (partial(own.predict_proba, X[:rows]) for own in pair)
             yield f"{name}: predict, {rows:,} rows", side_by_side(*runs, 3)
 
