@@ -7,12 +7,13 @@ import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION
 
+from skbcnet._images.pgm import SEVERAL
+
 PNG = b"\x89PNG"
 TIFF_OR_JPEG = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\xff\xd8\xff")
 
 _WHITE_IS_ZERO = 0
 _SUBFILE_TYPE, _IS_PREVIEW = 254, 1  # a TIFF tag, and a bit in it
-_SEVERAL = "it holds several images; save each one in a file of its own"
 
 
 def decode_png(data: bytes) -> tuple[np.ndarray, int]:
@@ -36,7 +37,7 @@ def decode_tiff_or_jpeg(data: bytes) -> tuple[np.ndarray, int | None]:
             "Pillow cannot read"
         ) from None
     if has_several:
-        raise ValueError(_SEVERAL)
+        raise ValueError(SEVERAL)
 
     bits = tags.get(BITSPERSAMPLE, (8,))[0]
     # Pillow honours this tag by itself only up to 8 bits.
@@ -72,5 +73,5 @@ def _with_opencv(data: bytes) -> np.ndarray:
     if not complete:
         raise ValueError("it is truncated or damaged")
     if len(pages) > 1:
-        raise ValueError(_SEVERAL)
+        raise ValueError(SEVERAL)
     return pages[0]

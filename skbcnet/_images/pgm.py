@@ -8,7 +8,7 @@ _COMMENT = rb"#[^\r\n]*+"
 _NUMBER = rb"(?:\s|" + _COMMENT + rb")++(\d{1,18}+)"
 _HEADER = re.compile(rb"P([25])" + 3 * _NUMBER + rb"(?:" + _COMMENT + rb")?\s")
 _NEXT_IMAGE = re.compile(rb"\s*+P[1-7][\s#]")
-_SEVERAL = "it holds several images; save each one in a file of its own"
+SEVERAL = "it holds several images; save each one in a file of its own"
 
 
 def decode_pgm(data: bytes) -> tuple[np.ndarray, int]:
@@ -48,7 +48,7 @@ def _binary_values(data: bytes, start: int, count: int, dtype: np.dtype) -> np.n
     _refuse_truncated((len(data) - start) // dtype.itemsize, count)
     surplus = data[start + n_bytes :]
     if _NEXT_IMAGE.match(surplus):
-        raise ValueError(_SEVERAL)
+        raise ValueError(SEVERAL)
     # A closing newline is harmless, unless the extra byte may be at the front instead.
     if surplus and (crlf or not surplus.isspace() or data[start : start + 1].isspace()):
         raise ValueError(
@@ -62,7 +62,7 @@ def _plain_values(text: bytes, count: int) -> np.ndarray:
     text = re.sub(_COMMENT, b"", text).strip()
     if stray := text.translate(None, b"0123456789 \t\n\r\v\f"):
         if _NEXT_IMAGE.match(text, text.index(stray[:1])):
-            raise ValueError(_SEVERAL)
+            raise ValueError(SEVERAL)
         raise ValueError(f"it has {stray[:1]!r} where whole numbers should be")
     values = np.fromstring(text, np.int64, sep=" ")
     _refuse_truncated(len(values), count)
