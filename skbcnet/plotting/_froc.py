@@ -8,13 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from skbcnet.evaluation import froc_report
-from skbcnet.plotting._axes import BLUE, ORANGE, make_axes
+from skbcnet.plotting._axes import make_axes, model_colours
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _RATES = tuple(2 ** (np.arange(-24, 17) / 8))  # from an eighth to four
-_STYLES = ((BLUE, "-"), (ORANGE, "--"), ("#009E73", "-."), ("#CC79A7", ":"))
+_STYLES = list(zip(model_colours(4), ["-", "--", "-.", ":"], strict=True))
 
 
 class FrocDisplay:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from film_fixtures import dicom, saved
 from numpy.testing import assert_allclose, assert_array_equal
+from pandas import Series
 from pandas.testing import assert_frame_equal
 from PIL import Image
 from sklearn.base import clone
@@ -181,6 +182,12 @@ def test_places_meant_for_smaller_films_are_named(films):
     regions = [*films.regions[:12], *(lesions / 4 for lesions in films.regions[12:])]
     with pytest.warns(UserWarning, match=r"lesions cannot be learnt.*resized"):
         LesionDetector(RidgeClassifier(), cv=2).fit(films.paths, regions)
+
+
+def test_patients_in_another_order_than_their_films_are_refused(films):
+    patients = Series(films.patients)[::-1]
+    with pytest.raises(ValueError, match="order"):
+        LesionDetector().fit(Series(films.paths), films.regions, patients)
 
 
 def test_bad_input(fitted, films, film):

@@ -36,6 +36,7 @@ from skbcnet._shared.checks import (
     make_rng,
 )
 from skbcnet._shared.fitting import fit_on_rows
+from skbcnet._shared.row_order import check_same_order
 from skbcnet._shared.storage import StorableEstimator
 
 PRETRAINED = Path(__file__).with_name("pretrained.npz")
@@ -153,6 +154,7 @@ class LesionDetector(StorableEstimator, public=True):
         n_folds = check_number("cv", self.cv, Integral, "[2, inf)")
         rng = make_rng(self.random_state)
         classifier = self._classifier(rng)
+        check_same_order(X=X, y=y, groups=groups)
         sources = listed_films(X)
         regions = check_regions(y, len(sources))
         patients = training.film_patients(groups, len(sources))
