@@ -9,11 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from skbcnet._networks.reader import ArrayReader
-from skbcnet._networks.training.arguments import all_rows, checked_labels
+from skbcnet._networks.training.arguments import all_rows, checked_labels, classes_of
 from skbcnet._networks.training.rows import Sample, merge_repeats
 from skbcnet._networks.training.validation import check_same_scale
 from skbcnet._shared.any_rows import as_numbers
@@ -136,8 +135,7 @@ class BaseClassifier(ArrayReader, ClassifierMixin, StorableEstimator, ABC):
         y = checked_labels(y, X)
         if not hasattr(self, "classes_"):
             known = y if stream_classes is None else np.asarray(stream_classes)
-            check_classification_targets(known)
-            self.classes_ = np.unique(known)
+            self.classes_ = classes_of(known)
             self._class_totals_ = np.zeros(len(self.classes_))
 
         rows = all_rows(y, self.classes_, "y", sample_weight, groups)

@@ -61,6 +61,8 @@ def _check_backend(backend: str) -> None:
 def _settings() -> dict[str, str]:
     settings = {
         "TF_CPP_MIN_LOG_LEVEL": "1",  # warnings and errors
+        # Without this, all sessions share the threads that the first one asked for.
+        "TF_OVERRIDE_GLOBAL_THREADPOOL": "true",
         # Either backend would reserve most of a GPU, leaving none for other workers.
         "TF_FORCE_GPU_ALLOW_GROWTH": "true",
         "XLA_PYTHON_CLIENT_PREALLOCATE": "false",

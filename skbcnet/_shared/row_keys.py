@@ -1,28 +1,18 @@
 """A number for each row of a table, by which to sort the rows and find repeats."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from skbcnet._shared.chunks import chunks
 
-_NARROW = 100  # columns; NumPy reduces fewer many times as quickly one by one
-
 
 def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
     """Equal where the masked columns are, gaps too, in an order that ignores units."""
-    parts = list(chunks(*Z.shape))
-    low = high = Z[0].astype(float)
-    order: Any = "F" if Z.shape[1] < _NARROW else "K"
-    for part in parts:
-        block = np.asarray(Z[part], order=order)
-        low = np.fmin(low, np.fmin.reduce(block))
-        high = np.fmax(high, np.fmax.reduce(block))
+    low, high = _extremes(Z, np.fmin), _extremes(Z, np.fmax)
     angles = 1 + np.arange(Z.shape[1])  # No two cosines stand in a simple ratio.
     direction = np.cos(angles) / np.where(columns & (high > low), high - low, np.inf)
     keys = np.empty(len(Z))
-    for part in parts:
+    for part in chunks(*Z.shape):
         # Not a matrix product, which rounds a row differently by its position.
         keys[part] = np.einsum("ij,j", Z[part] - low, direction)
         if np.isnan(keys[part]).any():
@@ -30,3 +20,12 @@ def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
             keys[part] = np.einsum("ij,j", np.where(gaps, 0, Z[part] - low), direction)
             keys[part] += np.einsum("ij,j", gaps, np.sin(angles) * columns)
     return keys
+
+
+def _extremes(Z: NDArray, pick: np.ufunc) -> NDArray:
+    """Of each column. NumPy compares whole blocks far faster than short rows."""
+    first, *others = (Z[part] for part in chunks(len(Z), Z.shape[1], 2**13))
+    best = first.copy("K")
+    for block in others:
+        pick(best[: len(block)], block, out=best[: len(block)])
+    return pick.reduce(best).astype(float)

@@ -45,6 +45,7 @@ def assert_numpy_agrees(net, X, y):
     ("hidden", "classes", "params"),
     [
         ((6, 5), 2, {"n_estimators": 3, "dropout": 0.3}),
+        ((128, 5), 3, {"n_estimators": 2, "dropout": 0.3, "optimizer": "sgd"}),
         ((6,), 3, {"optimizer": "rmsprop", "activation": "tanh"}),
         ((), 3, {"optimizer": "sgd", "loss": "squared_error"}),
     ],
@@ -71,12 +72,17 @@ def test_global_switches_change_nothing(keras):
     assert_numpy_agrees(net, X, y)
 
 
-def test_a_table_goes_to_the_device_once_and_leaves_it(keras, monkeypatch):
+@pytest.mark.parametrize(("cpu", "expected"), [(False, [256]), (True, [125] * 8)])
+def test_a_large_table_goes_whole_to_a_gpu_and_in_blocks_to_a_cpu(
+    keras, monkeypatch, cpu, expected
+):
     from skbcnet._networks.training import keras_trainer
 
     loads = []
 
     class Spy(keras_trainer._compiler()):
+        on_cpu = staticmethod(lambda: cpu)
+
         def __init__(self, *arguments):
             super().__init__(*arguments)
             load = self.load
@@ -84,9 +90,10 @@ def test_a_table_goes_to_the_device_once_and_leaves_it(keras, monkeypatch):
 
     monkeypatch.setattr(keras_trainer, "_compiler", lambda: Spy)
     monkeypatch.setattr(keras_trainer, "_VALUES", 1000)  # many calls; a large table
+    keras_trainer._cached_loop.cache_clear()
     X, y = table(rows=200)
     assert_numpy_agrees(BreastCancerMLP((3,), **SMALL).fit(X, y), X, y)
-    assert loads == [256, 0]
+    assert loads == [*expected, 0]
 
 
 def test_threads_that_share_a_loop_keep_their_own_tables(keras):

@@ -1,5 +1,6 @@
 """From cells to a network's inputs, as an `Encoding` says."""
 
+from collections.abc import Callable
 from math import isnan
 
 import numpy as np
@@ -55,28 +56,27 @@ def _numbers(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
 
 
 class Inputs:
-    """Chosen rows as a trainer takes them: float32, with a last column of `one`."""
+    """A table's rows as a trainer takes them: float32, with a last column of `one`."""
 
-    def __init__(
-        self, encoding: Encoding, cells: np.ndarray, positions: np.ndarray, one: bool
-    ) -> None:
-        self._encoding, self._cells = encoding, cells
-        self._positions, self._one = positions, one
-        self.shape = len(positions), len(encoding.sources) + 1
+    def __init__(self, encoding: Encoding, cells: np.ndarray, one: bool) -> None:
+        self._encoding, self._cells, self._one = encoding, cells, one
+        self._width = len(encoding.sources) + 1
 
     def take(self, rows: np.ndarray, axis: int = 0) -> np.ndarray:
         """Encode these rows, as `ndarray.take` would fetch them."""
-        positions, width = self._positions[rows.ravel()], self.shape[1]
-        inputs = np.empty((len(positions), width), np.float32)
-        for part in chunks(len(positions), width):
-            inputs[part, :-1] = encode(self._encoding, self._cells[positions[part]])
-            inputs[part, -1] = self._one
-        return inputs.reshape(*rows.shape, width)
-
-    def array(self) -> np.ndarray:
-        return self.take(np.arange(self.shape[0]))
+        flat = rows.ravel()
+        inputs = self._encoded(len(flat), lambda part: self._cells[flat[part]])
+        return inputs.reshape(*rows.shape, self._width)
 
     def kept_if_small(self) -> "np.ndarray | Inputs":
-        rows, width = self.shape
-        is_small = rows * width <= _KEPT_VALUES or width <= self._cells.shape[1] + 1
-        return self.array() if is_small else self
+        rows, columns = self._cells.shape
+        if rows * self._width <= _KEPT_VALUES or self._width <= columns + 1:
+            return self._encoded(rows, lambda part: self._cells[part])
+        return self
+
+    def _encoded(self, rows: int, cells: Callable[[slice], np.ndarray]) -> np.ndarray:
+        inputs = np.empty((rows, self._width), np.float32)
+        for part in chunks(rows, self._width):
+            inputs[part, :-1] = encode(self._encoding, cells(part))
+            inputs[part, -1] = self._one
+        return inputs

@@ -16,7 +16,7 @@ MAX_SPARSE_CELLS = 2**30  # 4 GiB, once dense
 
 FLOATS = [np.float64, np.float32]
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
-_FEW_ROWS = 8  # up to here, going cell by cell beats fetching each column from pandas
+_FEW_ROWS = 64  # up to here, going cell by cell beats fetching each column from pandas
 
 
 def as_table(X: Any) -> Any:
@@ -44,7 +44,8 @@ def as_table(X: Any) -> Any:
 def read_cells(table: Any, schema: Schema, names: Sequence[Any]) -> np.ndarray:
     """The cells of a table, read as the training table's were."""
     if len(table) <= _FEW_ROWS and schema.codes and isinstance(table, pd.DataFrame):
-        rows = [table.iloc[row].tolist() for row in range(len(table))]
+        is_one = len(table) == 1
+        rows = [table.iloc[0].tolist()] if is_one else table.to_numpy(object).tolist()
         if (cells := _few_cells(rows, schema.codes)) is not None:
             return cells
     if not schema.codes and (cells := _plain_numbers(table)) is not None:
@@ -127,7 +128,7 @@ def _columns(table: Any) -> Iterator[tuple[Any, bool]]:
         yield from ((values, False) for values in table.T)
     elif isinstance(table, pd.DataFrame):
         for _, values in table.items():
-            yield values, isinstance(values.dtype, pd.CategoricalDtype)
+            yield values.array, isinstance(values.dtype, pd.CategoricalDtype)
     else:
         for values in table.get_columns():
             kind = values.dtype.base_type().__name__
@@ -139,9 +140,9 @@ def _is_numeric(values: Any) -> bool:
 
 
 def _floats(values: Any) -> np.ndarray:
-    if isinstance(values, pd.Series):
-        return values.to_numpy(float, na_value=np.nan)
-    return values
+    if isinstance(values, np.ndarray):
+        return values
+    return values.to_numpy(float, na_value=np.nan)
 
 
 def _plain_numbers(table: Any) -> np.ndarray | None:

@@ -3,8 +3,11 @@
 import numpy as np
 
 from skbcnet._networks.maths.activations import ACTIVATIONS
-from skbcnet._networks.maths.losses import class_log_probabilities
+from skbcnet._networks.maths.losses import activate_outputs, class_log_probabilities
 from skbcnet._shared.description import Layers
+
+# Within these, a probability keeps all its digits; the second is far beyond the first.
+_SMALLEST, _LARGEST_LOGIT = 1e-200, 700
 
 
 def member_logits(layers: Layers, inputs: np.ndarray) -> np.ndarray:
@@ -29,8 +32,18 @@ def after_first_layer(layers: Layers, z: np.ndarray) -> list[np.ndarray]:
 
 def average_members(logits: np.ndarray) -> np.ndarray:
     """The log of the members' mean probabilities, of shape `(rows, classes)`."""
-    log_p = class_log_probabilities(logits)
-    if len(log_p) == 1:
-        return log_p[0].T
+    if len(logits) == 1:
+        return class_log_probabilities(logits[0]).T
+    p = _class_probabilities(logits).mean(axis=0)
+    if p.min() > _SMALLEST:
+        return np.log(p).T
+    log_p = class_log_probabilities(logits)  # several times slower
     top = log_p.max(axis=0)
     return (top + np.log(np.exp(log_p - top).mean(axis=0))).T
+
+
+def _class_probabilities(logits: np.ndarray) -> np.ndarray:
+    if logits.shape[-2] > 1:
+        return activate_outputs(logits)
+    odds = np.exp(logits.clip(max=_LARGEST_LOGIT))
+    return np.concatenate([np.ones_like(odds), odds], axis=-2) / (1 + odds)

@@ -1,10 +1,11 @@
 """Shuffled batches and dropout masks, the same for both trainers."""
 
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from skbcnet._networks.encoding.inputs import Inputs
 from skbcnet._networks.maths.losses import encode_targets
 from skbcnet._networks.maths.schedules import SCHEDULES
 from skbcnet._networks.training.trainer import Batches, Plan
@@ -13,9 +14,8 @@ from skbcnet._networks.training.trainer import Batches, Plan
 class Table(NamedTuple):
     """Rows ready for a network."""
 
-    # (rows, features + 1), float32; the last column is constant. In place of an array
-    # may stand anything that makes its rows on demand, with `take(rows, axis=0)`.
-    inputs: Any
+    inputs: np.ndarray | Inputs  # (any number, inputs + 1); the last column is constant
+    positions: np.ndarray  # (rows,): in `inputs`
     labels: np.ndarray  # (rows,)
     weights: np.ndarray  # (members or 1, rows)
 
@@ -63,13 +63,10 @@ class BatchMaker:
         shares *= real / real.sum(axis=1, keepdims=True, dtype=np.float32)
         steps = self._step + np.arange(len(order))
         self._step += len(order)
-        inputs, labels = table.inputs, table.labels.take(order)
-        if not isinstance(inputs, np.ndarray):
-            inputs = inputs.take(order.ravel(), axis=0)
-            order = np.arange(order.size).reshape(order.shape)
+        labels = table.labels.take(order)
         return Batches(
-            inputs=inputs,
-            order=order,
+            inputs=table.inputs,
+            order=table.positions.take(order),
             targets=encode_targets(labels, plan.architecture.widths[-1]),
             weights=shares.swapaxes(0, 1),
             masks=self._masks(len(order)) if plan.dropout else None,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -183,8 +183,8 @@ class Fit:
         if len(fresh.moments) != len(state.moments):  # the optimiser has changed
             state = fresh
         encoding = _first_inputs(encoding, shape.widths[0])
-        inputs: Any = Inputs(encoding, cells, rows.positions, settings.fit_intercept)
-        table = Table(inputs.kept_if_small(), rows.labels, rows.weights[None])
+        inputs = Inputs(encoding, cells, settings.fit_intercept).kept_if_small()
+        table = Table(inputs, rows.positions, rows.labels, rows.weights[None])
         maker = BatchMaker(
             table, plan, self.rng, state.steps if self._streams else None
         )

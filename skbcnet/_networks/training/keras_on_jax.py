@@ -17,6 +17,10 @@ class CompiledLoop:
         self._train = jax.jit(partial(program.train, _gradient))
         self._arguments = arguments
 
+    @staticmethod
+    def on_cpu() -> bool:
+        return jax.default_backend() == "cpu"
+
     def load(self, table: np.ndarray) -> None:
         self._table = jax.device_put(table)
 

@@ -11,6 +11,9 @@ from skbcnet._networks.training.keras_program import Program
 
 v1 = tf.compat.v1
 
+# In one step's forward pass. With fewer, threads spend longer meeting than they save.
+_PRODUCTS_FOR_THREADS = 2_000_000
+
 
 class CompiledLoop:
     """`Program.train` on these arrays, as they stand at each call.
@@ -23,16 +26,31 @@ class CompiledLoop:
         shape = (program.table_rows, program.architecture.widths[0] + 1)
         train = partial(program.train, _gradient)
         with tf.Graph().as_default() as graph:
-            given = v1.placeholder(tf.float32)
-            table = tf.Variable(given, shape=tf.TensorShape(None))
+            self._given = v1.placeholder(tf.float32)
+            self._stored = tf.Variable(self._given, shape=tf.TensorShape(None))
+            self._table = tf.ensure_shape(self._stored, shape)
             places = [v1.placeholder(array.dtype, array.shape) for array in arguments]
-            inputs = [tf.ensure_shape(table, shape), *places]
+            inputs = [self._table, *places]
             compiled = tf.function(train, jit_compile=True, autograph=False)
             # Called directly, it would obey `tf.config.run_functions_eagerly`.
-            results = compiled.get_concrete_function(*inputs)(*inputs)
-        session = v1.Session(graph=graph, config=_session_config())
-        self.load = session.make_callable(table.initializer, [given])
-        self.run = partial(session.make_callable(results, places), *arguments)
+            self._results = compiled.get_concrete_function(*inputs)(*inputs)
+        self._feeds = dict(zip(places, arguments, strict=True))
+        # With no config, a GPU gets the user's settings from `tf.config`.
+        config = _cpu_config(program) if self.on_cpu() else None
+        self._session = v1.Session(graph=graph, config=config)
+
+    @staticmethod
+    def on_cpu() -> bool:
+        return not tf.config.list_physical_devices("GPU")
+
+    def load(self, table: np.ndarray) -> None:
+        if self.on_cpu():  # which reads it where it is
+            self._feeds[self._table] = table
+        else:
+            self._session.run(self._stored.initializer, {self._given: table})
+
+    def run(self) -> list[np.ndarray]:
+        return self._session.run(self._results, self._feeds)
 
 
 def _gradient(loss: Callable[..., Any], weights: list[tf.Tensor]) -> Any:
@@ -42,11 +60,11 @@ def _gradient(loss: Callable[..., Any], weights: list[tf.Tensor]) -> Any:
     return tape.gradient(value, weights, unconnected_gradients="zero"), logits
 
 
-def _session_config() -> Any:
-    if tf.config.list_physical_devices("GPU"):
-        return None  # which takes the user's device settings from `tf.config`
+def _cpu_config(program: Program) -> Any:
+    is_small = program.rows * program.architecture.size < _PRODUCTS_FOR_THREADS
+    threads = tf.config.threading.get_intra_op_parallelism_threads()
     config = v1.ConfigProto(
-        intra_op_parallelism_threads=tf.config.threading.get_intra_op_parallelism_threads(),
+        intra_op_parallelism_threads=1 if is_small else threads,
         inter_op_parallelism_threads=-1,  # the caller's: there is only one operation
     )
     # XLA optimises the graph anyway, so this pass only delays the first fit.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from math import prod
 from typing import Any
@@ -15,6 +14,9 @@ from skbcnet._networks.maths.optimizers import BETA_1, BETA_2, EPSILON, RHO
 
 Tensor = Any
 _ACTIVATIONS = {"relu": ops.relu, "tanh": ops.tanh, "sigmoid": ops.sigmoid}
+_WIDE = (
+    128  # units; XLA is quickest with the longer side of a batch along the last axis
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,8 @@ class Program:
     """All that is fixed when a loop is compiled.
 
     Weights, data, rates, penalties and dropout masks are arguments of `train`, so that
-    one compiled loop serves many fits. A batch is `(members, units, rows)` throughout.
+    one compiled loop serves many fits. A batch is `(members, units, rows)`, but inside
+    a wide network the last two axes of batches and weights change places.
     """
 
     architecture: Architecture
@@ -33,41 +36,40 @@ class Program:
     rows: int  # in a batch
     table_rows: int
 
-    @cached_property
-    def _shapes(self) -> list[tuple[int, ...]]:
-        """The first layer, whose intercept is an input; then kernels and intercepts."""
-        shapes: list[tuple[int, ...]] = [self.architecture.shapes[0]]
-        for members, units, inputs in self.architecture.shapes[1:]:
-            shapes += [(members, units, inputs - 1), (members, units, 1)]
-        return shapes
+    @property
+    def _is_wide(self) -> bool:
+        return max(self.architecture.widths[1:]) >= _WIDE
 
-    def _split(self, flat: Tensor, library: Any = ops) -> list[Tensor]:
-        """The arrays that lie end to end along the last axis."""
-        ends = np.cumsum([0, *map(prod, self._shapes)]).tolist()
+    def _flipped(self, tensor: Tensor) -> Tensor:
+        """Between our usual order of axes and that of a wide network."""
+        return ops.swapaxes(tensor, -1, -2) if self._is_wide else tensor
+
+    def _split(self, flat: Tensor) -> list[Tensor]:
+        """The layers that lie end to end along the last axis."""
+        shapes = self.architecture.shapes
+        ends = np.cumsum([0, *map(prod, shapes)]).tolist()
         return [
-            library.reshape(flat[..., start:end], (*flat.shape[:-1], *shape))
-            for (start, end), shape in zip(pairwise(ends), self._shapes, strict=True)
+            self._flipped(ops.reshape(flat[..., start:end], (*flat.shape[:-1], *shape)))
+            for (start, end), shape in zip(pairwise(ends), shapes, strict=True)
         ]
 
-    def places(self, inputs: int) -> np.ndarray:
-        """Where we keep each weight of a network that has only so many inputs."""
-        first, *others = self._split(np.arange(self.architecture.size), np)
-        blocks = [first[..., :inputs]]
-        blocks += map(np.dstack, zip(others[::2], others[1::2], strict=True))
-        return np.concatenate(blocks, axis=None)
-
     def logits(self, weights: list[Tensor], x: Tensor, mask: Tensor) -> Tensor:
-        architecture = self.architecture
-        first, *others = weights
-        # The members share their inputs, so their first layers are one product.
-        z = ops.matmul(ops.reshape(first, (-1, x.shape[1])), ops.transpose(x))
-        z = ops.reshape(z, (architecture.members, -1, self.rows))
-        for i, units in enumerate(architecture.hidden_units):
+        architecture, (first, *others) = self.architecture, weights
+        ones = ops.full(
+            (architecture.members, 1, self.rows), architecture.fit_intercept, "float32"
+        )
+        if self._is_wide:
+            z = ops.matmul(x[None], first)
+        else:  # the members share their inputs, so their first layers are one product
+            z = ops.matmul(ops.reshape(first, (-1, x.shape[1])), ops.transpose(x))
+            z = ops.reshape(z, (architecture.members, -1, self.rows))
+        for W, units in zip(others, architecture.hidden_units, strict=True):
             a = _ACTIVATIONS[architecture.activation](z)
-            z = ops.matmul(others[2 * i], a * mask[units] if self.dropout else a)
-            if architecture.fit_intercept:
-                z += others[2 * i + 1]
-        return z
+            if self.dropout:
+                a *= self._flipped(mask[units])
+            a = ops.concatenate([a, self._flipped(ones)], 2 if self._is_wide else 1)
+            z = ops.matmul(a, W) if self._is_wide else ops.matmul(W, a)
+        return self._flipped(z)
 
     def row_losses(self, logits: Tensor, targets: Tensor) -> Tensor:
         binary = logits.shape[1] == 1
@@ -114,7 +116,8 @@ class Program:
         parts = [ops.unstack(part) for part in self._split(state)]
         start = (ops.zeros((), "int32"), parts, seen)
         _, parts, seen = ops.while_loop(lambda i, *_: i < n_steps, step, start)
-        flat = [ops.reshape(ops.stack(part), (len(part), -1)) for part in parts]
+        layers = [self._flipped(ops.stack(part)) for part in parts]
+        flat = [ops.reshape(layer, (layer.shape[0], -1)) for layer in layers]
         return [ops.concatenate(flat, axis=1), seen]
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from math import prod
 from threading import Lock
+from typing import Any
 
 import keras
 import numpy as np
@@ -16,8 +17,8 @@ from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_c
 
 _COMPILING = Lock()
 _KEPT_LOOPS = 24
-# Numbers in a call's batches, and in the largest table that needs no loop of its own.
-_VALUES = 2**22
+# Numbers in a call's batches, and in the largest table that stays in a CPU's cache.
+_VALUES = 2**20
 _SMALLEST_FULL_BATCH = 256
 _ALIGNMENT = 64  # bytes: XLA reads an array in place only if it starts at a multiple
 _NO_TABLE = np.zeros(0, np.float32)
@@ -26,6 +27,8 @@ _NO_TABLE = np.zeros(0, np.float32)
 class KerasTrainer:
     """Sizes are rounded up and padded with zeros, or each fold would compile anew."""
 
+    frees_python = True
+
     def __init__(self, plan: Plan, rows: int) -> None:
         features, *others = plan.architecture.widths
         self._width = _round_up(features + 1, per_doubling=4, at_least=8)
@@ -33,21 +36,31 @@ class KerasTrainer:
             plan.architecture, widths=(self._width - 1, *others)
         )
         self._rows = min(plan.batch_size, _round_up(rows, 1, _SMALLEST_FULL_BATCH))
-        self.capacity = steps_per_call(self._architecture, self._rows, _VALUES)
-        self._plan, self._inputs = plan, _NO_TABLE
-        self._loop: _Loop | None = None
+        self.capacity = steps_per_call(
+            self._architecture, self._rows, plan.dropout, _VALUES
+        )
+        self._plan, self._table = plan, _NO_TABLE
+        self._usual_rows = _VALUES // self._width
+        # Where each weight stands among those of the padded network.
+        first, *rest = self._architecture.layers(np.arange(self._architecture.size))
+        self._places = np.concatenate([first[..., : features + 1], *rest], axis=None)
+        self._last: tuple[_Loop, np.ndarray] | None = None
+
+    def prepare(self, batches: Batches) -> Batches:
+        inputs, order = batches.inputs, batches.order
+        # On a CPU, the loop would wait for each row of a large table.
+        if not isinstance(inputs, np.ndarray) or (
+            len(inputs) > self._usual_rows and _compiler().on_cpu()
+        ):
+            table = self._padded(inputs.take(order.ravel(), axis=0))
+            order = np.arange(order.size).reshape(order.shape)
+            return batches._replace(inputs=table, order=order)
+        if self._table is _NO_TABLE:
+            self._table = self._padded(inputs)
+        return batches._replace(inputs=self._table)
 
     def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
-        if self._loop is None or batches.inputs is not self._inputs:
-            self._loop = self._prepare(batches.inputs)
-        if self._plan.optimizer == "adam":
-            steps = state.steps + 1 + np.arange(len(batches.rates))
-            batches = batches._replace(rates=batches.rates * adam_correction(steps))
-        return self._loop.run(self._table, self._places, state, batches, decay)
-
-    def _prepare(self, inputs: np.ndarray) -> "_Loop":
-        plan, (n, width) = self._plan, inputs.shape
-        shared = _VALUES // self._width
+        plan, table = self._plan, np.asarray(batches.inputs)
         program = Program(
             self._architecture,
             plan.loss,
@@ -55,18 +68,28 @@ class KerasTrainer:
             plan.dropout > 0,
             self.capacity,
             self._rows,
-            table_rows=shared if n <= shared else _round_up(n, 1, 1),
+            len(table),
         )
-        # Rows past the last are never read, so they take no memory either.
-        self._table = _aligned(np.empty, (program.table_rows, self._width))
-        self._table[:n, :width], self._table[:n, width:] = inputs, 0
-        self._inputs, self._places = inputs, program.places(width)
         with _COMPILING:
-            return _cached_loop(program)
+            loop = _cached_loop(program)
+        self._last = loop, table
+        if plan.optimizer == "adam":
+            steps = state.steps + 1 + np.arange(len(batches.rates))
+            batches = batches._replace(rates=batches.rates * adam_correction(steps))
+        return loop.run(table, self._places, state, batches, decay)
+
+    def _padded(self, inputs: np.ndarray) -> np.ndarray:
+        n, width = inputs.shape
+        # Rows past the last are never read, so they take no memory either.
+        rows = self._usual_rows if n <= self._usual_rows else _round_up(n, 1, 1)
+        table = _aligned(np.empty, (rows, self._width))
+        table[:n, :width], table[:n, width:] = inputs, 0
+        return table
 
     def __del__(self) -> None:
-        if self._loop is not None:
-            self._loop.release(self._table)
+        if self._last is not None:
+            loop, table = self._last
+            loop.release(table)
 
 
 class _Loop:
@@ -109,7 +132,8 @@ class _Loop:
                 (decays, *start), (decay, state.weights, *state.moments), strict=True
             ):
                 row[places] = values
-            order[:steps, :rows], order[:steps, rows:] = batches.order, 0
+            order[:steps, :rows] = batches.order
+            order[:steps, rows:] = batches.order[0, 0]  # any row that is in use
             shares[:steps, :, :rows], shares[:steps, :, rows:] = batches.weights, 0
             targets[:steps, :, :rows], rates[:steps] = batches.targets, batches.rates
             for mask in masks:
@@ -137,7 +161,7 @@ class _Loop:
 _cached_loop = lru_cache(maxsize=_KEPT_LOOPS)(_Loop)
 
 
-def _compiler() -> type:
+def _compiler() -> Any:
     if keras.backend.backend() == "jax":
         from skbcnet._networks.training import keras_on_jax
 

@@ -1,7 +1,11 @@
 """The training loop: epochs, their scores, early stopping and divergence."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from math import ceil
+from operator import itemgetter
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,17 +13,12 @@ from skbcnet._networks.maths.losses import LOSSES, is_correct
 from skbcnet._networks.maths.penalty import Penalty
 from skbcnet._networks.training.batches import BatchMaker
 from skbcnet._networks.training.history import Scores
-from skbcnet._networks.training.trainer import (
-    Batches,
-    Plan,
-    State,
-    Trainer,
-    steps_per_call,
-)
+from skbcnet._networks.training.trainer import Batches, Plan, State, Trainer
 from skbcnet._shared.chunks import chunks
 
 _REWEIGHTINGS = 6  # of an adaptive penalty, over one run
-_SCORED_VALUES = 2**21  # short epochs go to the trainer together, up to this size
+
+T = TypeVar("T")
 
 
 class Loop:
@@ -34,9 +33,8 @@ class Loop:
 
     def run(self) -> None:
         """Train to the end, keeping no scores."""
-        for epochs, decay in self._stretches(self._plan.epochs):
-            for _ in self._steps(epochs, decay):
-                pass
+        for _ in self._calls(self._plan.epochs):
+            pass
 
     def epochs(self) -> Iterator[Scores]:
         """Train to the end, yielding each epoch's loss and accuracy."""
@@ -59,42 +57,54 @@ class Loop:
         self.state = best
 
     def _scored_epochs(self, at_once: int) -> Iterator[Scores]:
-        for epochs, decay in self._stretches(at_once):
-            sums = [
-                _batch_sums(self._plan, *call) for call in self._steps(epochs, decay)
-            ]
-            loss, hits, weight = np.hstack(sums).reshape(3, epochs, -1).sum(axis=2)
-            means = zip((loss / weight).tolist(), (hits / weight).tolist(), strict=True)
-            yield from ({"loss": loss, "accuracy": hits} for loss, hits in means)
+        per_epoch, sums = self._maker.per_epoch, np.empty((3, 0))
+        for call in self._calls(at_once):
+            sums = np.hstack([sums, _batch_sums(self._plan, *call)])
+            epochs = sums.shape[1] // per_epoch
+            whole, sums = sums[:, : epochs * per_epoch], sums[:, epochs * per_epoch :]
+            *totals, weight = whole.reshape(3, epochs, per_epoch).sum(axis=2)
+            for loss, accuracy in (totals / weight).T.tolist():
+                yield {"loss": loss, "accuracy": accuracy}
 
-    def _stretches(self, at_once: int) -> Iterator[tuple[int, np.ndarray]]:
-        """Numbers of epochs to take in one go, each with its weight decay."""
-        plan, maker = self._plan, self._maker
-        quick = (
-            steps_per_call(plan.architecture, maker.rows, _SCORED_VALUES)
-            // maker.per_epoch
-        )
-        at_once = max(1, min(at_once, quick))
-        stage = ceil(plan.epochs / (_REWEIGHTINGS if self._penalty.adaptive else 1))
-        for start in range(0, plan.epochs, stage):
-            decay = self._penalty.decay(plan.architecture, self.state.weights)
-            for left in range(min(stage, plan.epochs - start), 0, -at_once):
-                yield min(left, at_once), decay
+    def _calls(self, at_once: int) -> Iterator[tuple[Batches, np.ndarray]]:
+        """Train, yielding the batches and logits of each call of the trainer."""
+        state, coming = self.state, self._batches(at_once)
+        steps = self._plan.epochs * self._maker.per_epoch
+        if self._trainer.frees_python and steps > self._trainer.capacity:
+            coming = _made_ahead(coming)
+        for _, stage in groupby(coming, itemgetter(0)):
+            decay = self._penalty.decay(self._plan.architecture, state.weights)
+            for _, batches in stage:
+                logits = self._trainer.run(state, batches, decay)
+                results = (logits, state.weights, state.moments)
+                if not all(np.isfinite(values).all() for values in results):
+                    raise ValueError(
+                        "Training diverged: its numbers are no longer finite. Lower "
+                        "learning_rate or alpha, or scale the features "
+                        "(standardize=True)."
+                    )
+                yield batches, logits
 
-    def _steps(
-        self, epochs: int, decay: np.ndarray
-    ) -> Iterator[tuple[Batches, np.ndarray]]:
-        order = self._maker.shuffle(epochs)
-        for part in chunks(len(order), 1, self._trainer.capacity):
-            batches = self._maker.gather(order[part])
-            logits = self._trainer.run(self.state, batches, decay)
-            results = (logits, self.state.weights, self.state.moments)
-            if not all(np.isfinite(values).all() for values in results):
-                raise ValueError(
-                    "Training diverged: its numbers are no longer finite. Lower "
-                    "learning_rate or alpha, or scale the features (standardize=True)."
-                )
-            yield batches, logits
+    def _batches(self, at_once: int) -> Iterator[tuple[int, Batches]]:
+        """Each call's batches, after the epoch at which their penalty is set."""
+        epochs, maker, capacity = self._plan.epochs, self._maker, self._trainer.capacity
+        at_once = max(1, min(at_once, capacity // maker.per_epoch))
+        stage = ceil(epochs / (_REWEIGHTINGS if self._penalty.adaptive else 1))
+        for start in range(0, epochs, stage):
+            for left in range(min(stage, epochs - start), 0, -at_once):
+                order = maker.shuffle(min(left, at_once))
+                for part in chunks(len(order), 1, capacity):
+                    yield start, self._trainer.prepare(maker.gather(order[part]))
+
+
+def _made_ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, each made by another thread while the one before is in use."""
+    with ThreadPoolExecutor(1) as maker:
+        item = next(items, None)
+        while item is not None:
+            coming = maker.submit(next, items, None)
+            yield item
+            item = coming.result()
 
 
 def _batch_sums(plan: Plan, batches: Batches, logits: np.ndarray) -> np.ndarray:

@@ -7,20 +7,25 @@ from skbcnet._networks.maths.losses import LOSSES
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
 
-_VALUES = 2**19  # in a call's batches, so that they stay in the processor's cache
+_VALUES = 2**18  # in a call's batches, so that they stay in the processor's cache
 _NEGLIGIBLE = 1e-30
 
 
 class NumpyTrainer:
+    frees_python = False
+
     def __init__(self, plan: Plan, rows: int) -> None:
         architecture = plan.architecture
-        self.capacity = steps_per_call(architecture, rows, _VALUES)
+        self.capacity = steps_per_call(architecture, rows, plan.dropout, _VALUES)
         self._plan = plan
         self._logits_shape = (architecture.members, architecture.widths[-1], rows)
         self._weights = np.empty(architecture.size, np.float32)
         self._network = Backpropagation(
             architecture, self._weights, rows, dropout=plan.dropout > 0
         )
+
+    def prepare(self, batches: Batches) -> Batches:
+        return batches
 
     def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
         network, weights, moments = self._network, self._weights, list(state.moments)

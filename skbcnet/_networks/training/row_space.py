@@ -59,7 +59,7 @@ class RowSpace:
         if settings.n_bins not in ("auto", 0):
             return None
         if not settings.is_plain and settings.standardize and width > max(_WIDE, 2 * n):
-            X = Inputs(encoding, cells, rows.positions, True).array()[:, :-1]
+            X = Inputs(encoding, cells, True).take(rows.positions)[:, :-1]
             return cls(X, np.arange(n), _markers(X, rows))
         is_plain_descent = (
             settings.hidden_layer_sizes == ()

@@ -204,7 +204,8 @@ class Search:
         weights = np.tile(trained, (len(alphas), 1))
         strength = np.repeat(alphas, _FOLDS) / weights.sum(axis=1)
         state = State.new(plan, self._settings.init, rows, rng)
-        maker = BatchMaker(Table(inputs, rows.labels, weights), plan, rng)
+        table = Table(inputs, np.arange(len(inputs)), rows.labels, weights)
+        maker = BatchMaker(table, plan, rng)
         Loop(trainer, maker, state, Penalty(strength, adaptive)).run()
 
         blocks = shape.layers(state.weights)
@@ -221,7 +222,7 @@ class Search:
 
     def _inputs(self, encoder: Encoder) -> np.ndarray:
         positions, one = self._rows.positions, self._settings.fit_intercept
-        return Inputs(encoder.encoding, self._cells, positions, one).array()
+        return Inputs(encoder.encoding, self._cells, one).take(positions)
 
 
 def _narrowed(final: Architecture, members: int) -> Architecture:

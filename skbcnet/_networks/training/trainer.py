@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from skbcnet._networks.encoding.inputs import Inputs
 from skbcnet._networks.maths.architecture import Architecture
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.rows import Rows
@@ -57,7 +58,7 @@ class State:
 class Batches(NamedTuple):
     """Consecutive batches of equal width; a short one is padded with zero weights."""
 
-    inputs: np.ndarray  # (table rows, features + 1): if it can be, one array for a run
+    inputs: np.ndarray | Inputs  # (table rows, inputs + 1): the same for a whole run
     order: np.ndarray  # (steps, rows): which rows of `inputs` each batch holds
     targets: np.ndarray  # (steps, outputs, rows)
     weights: np.ndarray  # (steps, members or 1, rows): each row's share of the loss
@@ -69,9 +70,13 @@ class Trainer(Protocol):
     """Takes optimiser steps. The loop around it decides everything else."""
 
     capacity: int  # the most batches that one call of `run` takes
+    frees_python: bool  # whether another thread can work meanwhile
 
     def __init__(self, plan: Plan, rows: int) -> None:
         """Get ready for batches that are `rows` wide."""
+
+    def prepare(self, batches: Batches) -> Batches:
+        """Put their inputs as `run` takes them, perhaps while it is at work."""
 
     def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
         """Take a step on each batch, with the penalty `sum(decay * weights**2) / 2`.
@@ -80,9 +85,12 @@ class Trainer(Protocol):
         """
 
 
-def steps_per_call(architecture: Architecture, rows: int, values: int) -> int:
+def steps_per_call(
+    architecture: Architecture, rows: int, dropout: float, values: int
+) -> int:
     """How many batches fit in `values` numbers and in a moment's arithmetic."""
-    *others, outputs = architecture.widths
-    by_memory = values // (rows * (sum(others) + architecture.members * outputs))
+    inputs, *hidden, outputs = architecture.widths
+    masks = sum(hidden) if dropout else 0
+    by_memory = values // (rows * (inputs + masks + architecture.members * outputs))
     by_time = _PRODUCTS_PER_CALL // ((rows + _ROWS_PER_UPDATE) * architecture.size)
     return max(1, min(by_memory, by_time, _STEPS_PER_CALL))
