@@ -27,7 +27,7 @@ from skbcnet._shared.labels import positive_index
 if TYPE_CHECKING:
     import keras
 
-_EFFECT_ROWS, _EFFECT_CELLS = 256, 2**19  # on which the importances are measured
+_EFFECT_ROWS, _EFFECT_CELLS = 256, 2**18  # on which the importances are measured
 
 
 class FittedNetwork(Skl2onnxHooks, TableReader, BaseClassifier):
@@ -55,10 +55,8 @@ class FittedNetwork(Skl2onnxHooks, TableReader, BaseClassifier):
         DataFrame of shape (n_samples, n_features)
             With the index and columns of `X`. `columns.name` states the class.
         """
-        model, index = (
-            self._describe(),
-            X.index if isinstance(X, pd.DataFrame) else None,
-        )
+        model = self._describe()
+        index = X.index if isinstance(X, pd.DataFrame) else None
         with np.errstate(over="ignore", invalid="ignore"):
             cells = self._read(X, "X")
             log_proba = self._finite_log_proba(np.r_[cells, model.typical[None]])[:-1]

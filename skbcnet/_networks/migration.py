@@ -20,12 +20,8 @@ def from_format_1(state: dict[str, Any]) -> None:
     state |= {"n_bins": "auto", "categorical_features": "from_dtype"}
     if "coefs_" not in state:
         return
-    coefs, intercepts, n = (
-        state["coefs_"],
-        state["intercepts_"],
-        state["n_features_in_"],
-    )
-    temperature = state["temperature_"]
+    coefs, intercepts = state["coefs_"], state["intercepts_"]
+    n, temperature = state["n_features_in_"], state["temperature_"]
     shape = Architecture(
         (n, *(b.shape[1] for b in intercepts)),
         state["n_estimators_"],

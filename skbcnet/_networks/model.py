@@ -1,6 +1,6 @@
 """What training makes and can go on from: an encoder, and paths to the logits."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -25,17 +25,13 @@ class Path(NamedTuple):
 
     def widened(self, n_inputs: int, places: np.ndarray) -> Self:
         """Move the inputs to `places` among more, whose weights are zero."""
-        old = self.architecture
-        new = replace(old, widths=(n_inputs, *old.widths[1:]))
-        flats = np.zeros((1 + len(self.state.moments), new.size), np.float32)
-        for wide, flat in zip(
-            flats, [self.state.weights, *self.state.moments], strict=True
-        ):
-            (first, *others), layers = new.layers(wide), old.layers(flat)
-            first[..., np.r_[places, -1]] = layers[0]
-            for other, layer in zip(others, layers[1:], strict=True):
-                other[:] = layer
-        state = State(flats[0], flats[1:], self.state.steps)
+        old, state = self.architecture, self.state
+        new = old.with_inputs(n_inputs)
+        flats = np.zeros((1 + len(state.moments), new.size), np.float32)
+        for wide, flat in zip(flats, [state.weights, *state.moments], strict=True):
+            new.layers(wide)[0][..., np.r_[places, -1]] = old.layers(flat)[0]
+            wide[new.later_layers] = flat[old.later_layers]
+        state = State(flats[0], flats[1:], state.steps)
         return self._replace(architecture=new, state=state)
 
     def to_plain(self) -> dict[str, Any]:

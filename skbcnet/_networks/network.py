@@ -165,7 +165,8 @@ class BaseNetwork(FittedNetwork):
         return hold_out.mask(sample)
 
     def _prepare(self) -> tuple[Settings, np.random.Generator]:
-        settings = Settings(*(getattr(self, field.name) for field in fields(Settings)))
+        names = [field.name for field in fields(Settings) if not field.kw_only]
+        settings = Settings(*(getattr(self, name) for name in names))
         if not hasattr(self, "_model_"):
             self.history_, self.n_iter_ = {"loss": [], "accuracy": []}, 0
             self._hold_out_ = HoldOut()._asdict()

@@ -7,7 +7,7 @@ from skbcnet._networks.maths.forward import average_members, member_logits
 from skbcnet._shared.chunks import chunks
 from skbcnet._shared.description import Encoding, Layers
 
-_CACHED_VALUES = 2**18
+_CACHED_VALUES = 2**19
 
 
 def log_probabilities(

@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test
 from sklearn.neural_network import MLPClassifier
 
 from skbcnet import ScratchNetClassifier, datasets, recipes
+from skbcnet._networks.encoding.ramps import step_ramps
 from skbcnet._networks.training.rows import Rows
 
 
@@ -212,3 +213,11 @@ def test_recipes_reach_their_median(name, weights, least):
     assert (
         sum(a.size for a in net.coefs_ + net.fit_intercept * net.intercepts_) == weights
     )
+
+
+def test_a_cut_is_found_among_more_columns_than_the_tree_is_offered():
+    cells = np.random.default_rng(0).random((600, 120))
+    labels = ((cells[:, 70] > 0.3) & (cells[:, 110] > 0.6)).astype(int)
+    steps, _ = step_ramps(cells, np.arange(120), labels, np.ones(600))
+    assert steps.columns.tolist() == [70, 110]
+    assert_allclose(steps.starts, [0.3, 0.6], atol=0.01)

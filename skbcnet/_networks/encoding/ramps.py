@@ -14,6 +14,7 @@ _TAIL = 0.01  # the outer bins end this far in, so no wild value stretches them
 _CUT_SCALE = 2.0  # of a slope or a step, which the labels have vouched for
 _LEAST_GAIN = 5.0  # in nats: about the best that chance offers among a column's cuts
 _MOST_STEPS, _MOST_SLOPES = 32, 64
+_TREE_COLUMNS, _TREE_BINS = 50, 8
 _PLACES, _DEPTH = 128, 3  # where a column's slopes are sought, and in how many rounds
 _DOUBT = 2  # divides the evidence for a slope's place, as a step is only a rough model
 
@@ -61,8 +62,7 @@ def _changes(
         return
     below = counts.cumsum(axis=0)
     sides = np.stack([below, np.maximum(below[-1] - below, 0)])
-    totals = sides.sum(axis=2)
-    fits = (xlogy(sides, sides).sum(axis=2) - xlogy(totals, totals)).sum(axis=0)
+    fits = _log_likelihood(sides).sum(axis=0)
     gains = fits[:-1] - fits[-1]
     best = gains.argmax()
     if gains[best] >= least_gain:
@@ -90,9 +90,12 @@ def step_ramps(
         min_impurity_decrease=_LEAST_GAIN / np.log(2) / weights.sum(),
         random_state=0,
     )
-    nodes = tree.fit(ranks.T, labels, weights).tree_
+    offered = _most_telling(ranks, labels, weights)
+    nodes = tree.fit(ranks[offered].T, labels, weights).tree_
+    leaves = nodes.children_left < 0
+    cuts = offered[nodes.feature[~leaves]], nodes.threshold[~leaves]
     steps = set()
-    for column, rank in zip(nodes.feature, nodes.threshold, strict=True):
+    for column, rank in zip(*cuts, strict=True):
         if column in numbers and np.isfinite(rank):
             values = columns[column]
             below = values[int(rank)]
@@ -101,9 +104,26 @@ def step_ramps(
                 # Between two values, so that no training row is on the slope.
                 quarter = others[0] / 4 - below / 4
                 steps.add((column, below + quarter, others[0] - quarter))
-    leaves = nodes.children_left < 0
     loss = nodes.weighted_n_node_samples[leaves] @ nodes.impurity[leaves] * np.log(2)
     return _ramps(sorted(steps)), loss + _LEAST_GAIN * np.sum(~leaves)
+
+
+def _most_telling(
+    ranks: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """As many columns as a tree can afford: those whose bins best tell the class."""
+    n_classes, n_rows = labels.max() + 1, len(labels)
+    bins = np.nan_to_num(ranks * _TREE_BINS // n_rows, nan=_TREE_BINS).astype(int)
+    size = (_TREE_BINS + 1) * n_classes
+    counts = [np.bincount(n_classes * row + labels, weights, size) for row in bins]
+    fits = _log_likelihood(np.reshape(counts, (len(bins), -1, n_classes))).sum(axis=1)
+    return np.sort(np.argsort(-fits, kind="stable")[:_TREE_COLUMNS])
+
+
+def _log_likelihood(counts: np.ndarray) -> np.ndarray:
+    """Of class counts along the last axis, under their own frequencies."""
+    totals = counts.sum(axis=-1)
+    return xlogy(counts, counts).sum(axis=-1) - xlogy(totals, totals)
 
 
 def _ramps(found: list[tuple[int, float, float]]) -> Ramps:

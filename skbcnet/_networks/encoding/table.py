@@ -16,7 +16,7 @@ MAX_SPARSE_CELLS = 2**30  # 4 GiB, once dense
 
 FLOATS = [np.float64, np.float32]
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
-_FEW_ROWS = 64  # up to here, going cell by cell beats fetching each column from pandas
+_FEW_ROWS = 160  # up to here, going cell by cell beats fetching each of pandas' columns
 
 
 def as_table(X: Any) -> Any:
@@ -155,10 +155,10 @@ def _plain_numbers(table: Any) -> np.ndarray | None:
 
 def _is_full_of_numbers(table: Any) -> bool:
     """A quick answer for wide tables, whose columns are too many to visit."""
-    cells = _plain_numbers(table)
-    return (
-        cells is not None and np.isnan(cells[:, np.isnan(cells[0])]).all(0).sum() == 0
-    )
+    first = _plain_numbers(getattr(table, "iloc", table)[:1])
+    if first is None or not (gaps := np.isnan(first[0])).any():
+        return first is not None
+    return not np.isnan(np.asarray(table, float)[:, gaps]).all(axis=0).any()
 
 
 def _few_cells(

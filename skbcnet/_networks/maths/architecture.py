@@ -1,9 +1,10 @@
 """The shape of the members of a network, and their starting weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from math import prod, sqrt
+from typing import Self
 
 import numpy as np
 
@@ -40,6 +41,14 @@ class Architecture:
     def hidden_units(self) -> list[slice]:
         """Where each hidden layer lies when all their units are laid end to end."""
         return [slice(*ends) for ends in pairwise(np.cumsum([0, *self.widths[1:-1]]))]
+
+    @property
+    def later_layers(self) -> slice:
+        """Where all layers but the first lie in a flat vector."""
+        return slice(prod(self.shapes[0]), None)
+
+    def with_inputs(self, n_inputs: int) -> Self:
+        return replace(self, widths=(n_inputs, *self.widths[1:]))
 
     def layers(self, flat: np.ndarray) -> list[np.ndarray]:
         """Views of the blocks of a flat vector."""

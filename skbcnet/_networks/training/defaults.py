@@ -68,7 +68,9 @@ def plan(
     if effort is None:
         epochs = 1
     elif epochs == "auto":
-        epochs = ceil(effort * _epochs(settings, rows, per_epoch))
+        epochs = ceil(
+            effort * settings.steps_needed * _epochs(settings, rows, per_epoch)
+        )
     elif effort < 1:
         epochs = ceil(effort * epochs)
     if rate == "auto":
@@ -95,7 +97,7 @@ def linear_settings(settings: Settings, rows: int) -> Settings:
         n_estimators=1,
         dropout=0.0,
         batch_size=ceil(rows / per_epoch),
-        epochs=max(ceil(_FEWEST_STEPS / per_epoch), 2),
+        epochs=max(ceil(settings.steps_needed * _FEWEST_STEPS / per_epoch), 2),
     )
 
 

@@ -20,14 +20,12 @@ from skbcnet._networks.training.loop import Loop
 from skbcnet._networks.training.numpy_trainer import NumpyTrainer
 from skbcnet._networks.training.row_space import RowSpace
 from skbcnet._networks.training.rows import Sample
-from skbcnet._networks.training.search import (
-    USUAL_ALPHA,
-    Choice,
-    Search,
-)
+from skbcnet._networks.training.search import USUAL_ALPHA, Choice, Search
 from skbcnet._networks.training.settings import Settings
 from skbcnet._networks.training.trainer import Plan, State, Trainer
 from skbcnet._shared.description import Encoding, Schema
+
+_UNCORRELATED_STEPS = 0.45  # Adam settles sooner on inputs at right angles
 
 
 class Result(NamedTuple):
@@ -89,9 +87,12 @@ class Fit:
         rows, width = self.sample.rows, len(encoder.encoding.sources)
         n = len(rows.labels)
         members = defaults.architecture(self.settings, n, width, self.n_classes).members
+        settings = replace(self.settings, standardize=False, n_estimators=members)
+        if not settings.is_plain:
+            settings.steps_needed = _UNCORRELATED_STEPS
         inner = replace(
             self,
-            settings=replace(self.settings, standardize=False, n_estimators=members),
+            settings=settings,
             schema=Schema({}, {}, []),
             sample=Sample(space.coordinates, rows._replace(positions=np.arange(n))),
         )
@@ -139,8 +140,7 @@ class Fit:
     ) -> Path:
         inputs = len(encoder.encoding.sources)
         shape = defaults.architecture(settings, size, inputs, self.n_classes)
-        plan = defaults.plan(settings, shape, size)
-        state = State.new(plan, settings.init, self.sample.rows, self.rng)
+        state = State.new(shape, settings, self.sample.rows, self.rng)
         gain = choice.share / choice.temperature
         return Path(shape, state, choice.alpha, choice.adaptive, gain)
 

@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 from math import prod
 from threading import Lock
@@ -30,11 +29,9 @@ class KerasTrainer:
     frees_python = True
 
     def __init__(self, plan: Plan, rows: int) -> None:
-        features, *others = plan.architecture.widths
+        features = plan.architecture.widths[0]
         self._width = _round_up(features + 1, per_doubling=4, at_least=8)
-        self._architecture = replace(
-            plan.architecture, widths=(self._width - 1, *others)
-        )
+        self._architecture = plan.architecture.with_inputs(self._width - 1)
         self._rows = min(plan.batch_size, _round_up(rows, 1, _SMALLEST_FULL_BATCH))
         self.capacity = steps_per_call(
             self._architecture, self._rows, plan.dropout, _VALUES

@@ -7,7 +7,7 @@ from skbcnet._networks.maths.losses import LOSSES
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
 
-_VALUES = 2**18  # in a call's batches, so that they stay in the processor's cache
+_VALUES = 2**20  # in a call's batches, so that they stay in the processor's cache
 _NEGLIGIBLE = 1e-30
 
 

@@ -6,7 +6,6 @@ every inner product, so training needs only as many coordinates as there are row
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -73,19 +72,15 @@ class RowSpace:
     def expand(self, path: Path) -> Path:
         """The same function of the real inputs."""
         old, n = path.architecture, len(self._positions)
-        new = replace(old, widths=(self._X.shape[1], *old.widths[1:]))
+        new = old.with_inputs(self._X.shape[1])
         weights = np.empty(new.size, np.float32)
-        (first, *others), (small, *rest) = (
-            new.layers(weights),
-            old.layers(path.state.weights),
-        )
+        weights[new.later_layers] = path.state.weights[old.later_layers]
+        first, small = new.layers(weights)[0], old.layers(path.state.weights)[0]
         row_shares = (small[..., :n] @ self._mix.T).astype(self._dtype)
         for part, block in self._blocks():
             first[..., :-1][..., part] = row_shares @ block
-        first[..., np.r_[self._markers]] += small[..., n:-1]
+        first[..., self._markers] += small[..., n:-1]
         first[..., -1] = small[..., -1]
-        for other, layer in zip(others, rest, strict=True):
-            other[:] = layer
         moments = np.zeros((len(path.state.moments), new.size), np.float32)
         # Layers can share out a scale, so the same prior is this penalty on each.
         alpha = path.alpha / self._scale ** (2 / len(old.shapes))

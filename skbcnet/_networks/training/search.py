@@ -132,7 +132,7 @@ class Search:
         weakest, weak, strong, _ = network.losses
         is_underfit = min(weakest, weak) + _CLEAR < strong and weakest < strong
         if is_underfit and network.loss < curves.loss and settings.epochs == "auto":
-            longer = self._try(trainer, settings, stepped, effort=_LONG_EFFORT)
+            longer = self._try(trainer, settings, stepped, _LONG_EFFORT, _LONG_ALPHA)
             if longer.loss < network.loss:
                 network, effort = longer, _LONG_EFFORT
 
@@ -167,17 +167,17 @@ class Search:
         trainer: type[Trainer],
         settings: Settings,
         encoder: Encoder,
-        adaptive: bool = True,
         effort: float = 1,
+        strength: float = 1,
+        adaptive: bool = True,
     ) -> Verdict:
+        """Weigh a few penalties around `strength` times the usual one."""
         inputs, n_ramps = self._inputs(encoder), len(encoder.encoding.ramp_columns)
         width = inputs.shape[1] - 1
         # The more inputs, the less each can matter; unless the penalty picks a few.
         excess = max(1, (width - n_ramps) / defaults.USUAL_INPUTS)
-        usual = USUAL_ALPHA * (
-            sqrt(excess) if adaptive else max(1, width / _LINE_INPUTS)
-        )
-        usual *= _LONG_ALPHA if effort == _LONG_EFFORT else 1
+        crowding = sqrt(excess) if adaptive else max(1, width / _LINE_INPUTS)
+        usual = strength * USUAL_ALPHA * crowding
         factors = _LINEAR_ALPHAS
         if settings.hidden_layer_sizes != ():
             usual *= min(1, self._patients / _FEW_PATIENTS)
@@ -203,7 +203,7 @@ class Search:
         trained = rows.weights / self._unit * (folds != np.c_[:_FOLDS])
         weights = np.tile(trained, (len(alphas), 1))
         strength = np.repeat(alphas, _FOLDS) / weights.sum(axis=1)
-        state = State.new(plan, self._settings.init, rows, rng)
+        state = State.new(shape, self._settings, rows, rng)
         table = Table(inputs, np.arange(len(inputs)), rows.labels, weights)
         maker = BatchMaker(table, plan, rng)
         Loop(trainer, maker, state, Penalty(strength, adaptive)).run()
@@ -213,10 +213,8 @@ class Search:
         for fold in range(_FOLDS):
             coefs = [block[fold::_FOLDS, :, :-1].mT for block in blocks]
             intercepts = [block[fold::_FOLDS, :, -1] for block in blocks]
-            layers, held = (
-                Layers(coefs, intercepts, shape.activation, None),
-                folds == fold,
-            )
+            layers = Layers(coefs, intercepts, shape.activation, None)
+            held = folds == fold
             logits[..., held] = member_logits(layers, inputs[held, :-1])
         return logits[..., self._held]
 

@@ -1,6 +1,6 @@
 """The networks' parameters: what each allows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -38,6 +38,8 @@ class Settings:
     patience: int
     warm_start: bool
     verbose: Any
+    # No parameter: the share of the usual steps that these inputs need.
+    steps_needed: float = field(default=1, kw_only=True)
 
     def __post_init__(self) -> None:
         check_choice("activation", self.activation, ACTIVATIONS)

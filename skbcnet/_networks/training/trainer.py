@@ -9,6 +9,7 @@ from skbcnet._networks.encoding.inputs import Inputs
 from skbcnet._networks.maths.architecture import Architecture
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.rows import Rows
+from skbcnet._networks.training.settings import Settings
 
 _PRODUCTS_PER_CALL = 2**31  # about a tenth of a second, so that Ctrl-C is heard
 _ROWS_PER_UPDATE = 50  # the optimiser's step costs as much as this many more rows
@@ -45,11 +46,15 @@ class State:
 
     @classmethod
     def new(
-        cls, plan: Plan, init: str | float, rows: Rows, rng: np.random.Generator
+        cls,
+        shape: Architecture,
+        settings: Settings,
+        rows: Rows,
+        rng: np.random.Generator,
     ) -> "State":
-        totals = rows.class_totals(max(2, plan.architecture.widths[-1]))
-        weights = plan.architecture.initial_weights(init, totals, rng)
-        return cls.starting_at(weights, plan.optimizer)
+        totals = rows.class_totals(max(2, shape.widths[-1]))
+        weights = shape.initial_weights(settings.init, totals, rng)
+        return cls.starting_at(weights, settings.optimizer)
 
     def copy(self) -> "State":
         return State(self.weights.copy(), self.moments.copy(), self.steps)
