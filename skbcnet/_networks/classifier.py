@@ -17,6 +17,7 @@ from skbcnet._networks.training.rows import Sample, merge_repeats
 from skbcnet._networks.training.validation import check_same_scale
 from skbcnet._shared.any_rows import as_numbers
 from skbcnet._shared.look_alikes import look_alike_groups
+from skbcnet._shared.row_order import check_same_order
 from skbcnet._shared.storage import StorableEstimator
 from skbcnet._shared.weights import class_factors
 
@@ -131,6 +132,7 @@ class BaseClassifier(ArrayReader, ClassifierMixin, StorableEstimator, ABC):
         """Check the arguments of a fit, and note the features and classes."""
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None.")
+        check_same_order(X=X, groups=groups, sample_weight=sample_weight)
         X = self._read(X, "X", training=True)
         y = checked_labels(y, X)
         if not hasattr(self, "classes_"):

@@ -54,10 +54,15 @@ class Encoding(NamedTuple):
         return np.where(self.std > 0, self.std, 1.0)
 
     @property
+    def kinds(self) -> tuple[np.ndarray, ...]:
+        """The columns that the numbers, levels, gaps and ramps come from."""
+        indicators = self.level_columns, self.gap_columns, self.ramp_columns
+        return self.number_columns, *indicators
+
+    @property
     def sources(self) -> np.ndarray:
         """The column that each input comes from."""
-        indicators = self.level_columns, self.gap_columns, self.ramp_columns
-        return np.concatenate([self.number_columns, *indicators])
+        return np.concatenate(self.kinds)
 
 
 class Layers(NamedTuple):

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skbcnet._shared.chunks import chunks
+from skbcnet._shared.chunks import chunks, extremes
 
 
 def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
     """Equal where the masked columns are, gaps too, in an order that ignores units."""
-    low, high = _extremes(Z, np.fmin), _extremes(Z, np.fmax)
+    low, high = extremes(Z)
     angles = 1 + np.arange(Z.shape[1])  # No two cosines stand in a simple ratio.
     direction = np.cos(angles) / np.where(columns & (high > low), high - low, np.inf)
     keys = np.empty(len(Z))
@@ -20,12 +20,3 @@ def row_keys(Z: NDArray, columns: NDArray | bool = True) -> NDArray:
             keys[part] = np.einsum("ij,j", np.where(gaps, 0, Z[part] - low), direction)
             keys[part] += np.einsum("ij,j", gaps, np.sin(angles) * columns)
     return keys
-
-
-def _extremes(Z: NDArray, pick: np.ufunc) -> NDArray:
-    """Of each column. NumPy compares whole blocks far faster than short rows."""
-    first, *others = (Z[part] for part in chunks(len(Z), Z.shape[1], 2**13))
-    best = first.copy("K")
-    for block in others:
-        pick(best[: len(block)], block, out=best[: len(block)])
-    return pick.reduce(best).astype(float)

@@ -103,6 +103,19 @@ def test_an_accent_is_the_same_however_it_is_typed():
     assert np.abs(risks[0] - risks[2]).max() > 0.1
 
 
+def test_a_large_table_has_its_true_extremes():
+    values = np.random.default_rng(0).normal(size=(45_000, 3))
+    values[::7, 1] = np.nan
+    ranges = fit(values, values[:, 0] > 0, epochs=1, n_estimators=1)._describe().ranges
+    assert_array_equal(ranges[[0, -1]], [np.nanmin(values, 0), np.nanmax(values, 0)])
+
+
+def test_patients_in_another_order_than_the_rows_are_refused():
+    patients = pd.Series(X.index // 2)
+    with pytest.raises(ValueError, match="X and groups have the same index"):
+        ScratchNetClassifier().fit(X[::-1], y[::-1], groups=patients)
+
+
 def test_a_gap_can_be_the_signal():
     values = np.random.default_rng(0).normal(size=(200, 2))
     values[y == 1, 0] = np.nan

@@ -6,7 +6,7 @@ import numpy as np
 
 from skbcnet._networks.encoding import scaling
 from skbcnet._networks.encoding.inputs import indicators
-from skbcnet._shared.chunks import chunks, evenly
+from skbcnet._shared.chunks import chunks, evenly, extremes
 from skbcnet._shared.description import Encoding, Schema
 
 # A level or gap flag is left unstandardised, so that a rare one stays small and the
@@ -111,6 +111,10 @@ class Encoder(NamedTuple):
         mean, std = self._moments(columns, shares)
         encoding = encoding._replace(mean=mean, std=std, centres=centres)
         quantiles = self._quantiles(columns, shares)
+        if len(sample) < len(positions):  # which may lack the extremes
+            low, high = extremes(cells)
+            quantiles[:, 0] = np.fmin(quantiles[:, 0], low)
+            quantiles[:, -1] = np.fmax(quantiles[:, -1], high)
         return type(self)(encoding, n_rows, self.counts + counts, quantiles, early)
 
     def with_ramps(
@@ -178,11 +182,10 @@ class Encoder(NamedTuple):
 
 def input_places(old: Encoding, new: Encoding) -> np.ndarray:
     """Where each input of an encoding stands once that has grown."""
-    kinds = ("number_columns", "level_columns", "gap_columns", "ramp_columns")
-    starts = np.cumsum([len(getattr(new, kind)) for kind in kinds])
     places = [np.searchsorted(new.number_columns, old.number_columns)]
-    for start, kind in zip(starts, kinds[1:], strict=False):
-        places.append(start + np.arange(len(getattr(old, kind))))
+    starts = np.cumsum([len(columns) for columns in new.kinds])
+    for start, columns in zip(starts, old.kinds[1:], strict=False):
+        places.append(start + np.arange(len(columns)))
     return np.concatenate(places)
 
 
