@@ -41,6 +41,19 @@ def patients(n=300, classes=2, seed=0):
     return X, np.asarray(pd.qcut(risk, classes, labels=names), object)
 
 
+def ticked_patients():
+    """A model of columns that were ticked or left blank, and rows that also say no."""
+    X, y = patients()
+    ticks = pd.DataFrame({"age": X.age, "brca": "yes", "smoker": 1.0, "type": X.type})
+    ticks.loc[X.age < 65, "brca"] = ticks.loc[X.grade < 3, "smoker"] = np.nan
+    new = ticks[:4].assign(
+        brca=["no", "yes", np.nan, "no"],
+        smoker=[0, 1, np.nan, 1],
+        type=["none", "None", "NA", "Lobular"],
+    )
+    return ScratchNetClassifier(**QUICK).fit(ticks, y), new
+
+
 def new_patients():
     """With unseen categories, other spellings, and gaps where training had none."""
     X, _ = patients(40, seed=1)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import isfinite
+from math import inf, isfinite
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,10 +12,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from skbcnet._networks.reader import ArrayReader
-from skbcnet._networks.training.arguments import all_rows, checked_labels, classes_of
+from skbcnet._networks.training.arguments import all_rows, checked_labels
 from skbcnet._networks.training.rows import Sample, merge_repeats
 from skbcnet._networks.training.validation import check_same_scale
 from skbcnet._shared.any_rows import as_numbers
+from skbcnet._shared.labels import classes_of
 from skbcnet._shared.look_alikes import look_alike_groups
 from skbcnet._shared.row_order import check_same_order
 from skbcnet._shared.storage import StorableEstimator
@@ -134,16 +135,15 @@ class BaseClassifier(ArrayReader, ClassifierMixin, StorableEstimator, ABC):
             raise ValueError("fit requires y to be passed, but the target y is None.")
         check_same_order(X=X, groups=groups, sample_weight=sample_weight)
         X = self._read(X, "X", training=True)
-        y = checked_labels(y, X)
+        y, streamed = checked_labels(y, X), stream_classes is not None
         if not hasattr(self, "classes_"):
-            known = y if stream_classes is None else np.asarray(stream_classes)
-            self.classes_ = classes_of(known)
+            known = np.asarray(stream_classes) if streamed else y
+            self.classes_ = classes_of(known, inf if streamed else len(y))
             self._class_totals_ = np.zeros(len(self.classes_))
 
         rows = all_rows(y, self.classes_, "y", sample_weight, groups)
         rows = merge_repeats(X.reshape(len(X), -1), rows.take(rows.weights > 0))
         totals = rows.class_totals(len(self.classes_))
-        streamed = stream_classes is not None
         self._class_totals_ = totals + (self._class_totals_ if streamed else 0)
         factors = class_factors(self.class_weight, self.classes_, self._class_totals_)
         present = self.classes_ if streamed else self.classes_[totals * factors > 0]

@@ -104,7 +104,7 @@ class FittedNetwork(Skl2onnxHooks, TableReader, BaseClassifier):
         """One row of medians and commonest categories, which `explain` starts from."""
         cells = self._describe().typical.astype(object)
         for j, names in self._schema_["categories"].items():
-            cells[j] = names[int(cells[j])] if names else None
+            cells[j] = None if np.isnan(cells[j]) else names[int(cells[j])]
         return pd.DataFrame([cells], columns=self._column_names()).infer_objects()
 
     def __sklearn_tags__(self) -> Tags:

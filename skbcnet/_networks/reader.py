@@ -7,8 +7,16 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import validate_data
 
-from skbcnet._networks.encoding.table import FLOATS, as_table, learn_schema, read_cells
+from skbcnet._networks.encoding.table import (
+    FLOATS,
+    as_table,
+    learn_schema,
+    read_cells,
+    warn_of_other_codes,
+)
 from skbcnet._shared.description import Schema
+
+_ROWS_TO_JUDGE = 10
 
 
 class ArrayReader:
@@ -65,7 +73,10 @@ class TableReader(ArrayReader):
             earlier = Schema(**self._schema_) if hasattr(self, "_schema_") else None
             schema = learn_schema(table, self.categorical_features, names, earlier)
             self._schema_ = schema._asdict()
-        cells = read_cells(table, Schema(**self._schema_), names)
+        schema = Schema(**self._schema_)
+        cells = read_cells(table, schema, names)
+        if schema.codes and len(cells) >= _ROWS_TO_JUDGE:
+            warn_of_other_codes(table, cells, schema, names)
         return self._check_finite(cells, name)
 
     def _is_plain_matrix(self, X: Any) -> bool:

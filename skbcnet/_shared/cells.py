@@ -9,9 +9,13 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from skbcnet._shared.description import UNSEEN
+
 # Among categories these words may mean something ("none", "unknown"); among numbers
 # they cannot.
 NO_CATEGORY = frozenset({"", "?", "nan", "<na>", "n/a", "#n/a", "null"})
+# pandas reads these as gaps, so where training did not meet them, it met them as gaps.
+GAP_UNLESS_MET = frozenset({"na", "none"})
 NO_NUMBER = NO_CATEGORY | {"na", "nat", "none", "missing", "unknown", "-", "--", "."}
 TRUTHS = {"false": 0.0, "true": 1.0}
 
@@ -28,6 +32,15 @@ def category_key(cell: Any) -> str | None:
     if whole := _WHOLE.fullmatch(key):  # one gap makes floats of whole numbers
         return whole[1]
     return None if key in NO_CATEGORY else key
+
+
+def code_of(cell: Any, known: dict[str, int]) -> float:
+    """A category's code; NaN for a gap; else `UNSEEN`."""
+    if cell in known:
+        return known[cell]
+    if (key := category_key(cell)) is None:
+        return nan
+    return known.get(key, nan if key in GAP_UNLESS_MET else UNSEEN)
 
 
 def number(cell: Any) -> float | None:

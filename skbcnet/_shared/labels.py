@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from skbcnet._shared.cells import category_key
+
+_MANY_CLASSES = 100
 _HEALTHY = {"benign", "control", "healthy", "negative", "no", "norm", "normal"}
 _DENIALS = {"absent", "clear", "free", "no", "non", "none", "not", "without"}
 
@@ -19,13 +22,47 @@ def check_no_missing_labels(y: Any) -> None:
         raise ValueError(f"Input y contains NaN, in row {missing.argmax()}.")
 
 
+def classes_of(y: NDArray, n_rows: float) -> NDArray:
+    """Sort the classes, and refuse what is more likely a slip than a class."""
+    if y.dtype.kind in "biuU" and len(classes := np.unique(y)) == 2:
+        return classes  # the checks below take as long as a small fit
+    distinct = pd.unique(y.ravel())
+    if len({isinstance(label, str) for label in distinct}) > 1:
+        is_text = np.array([isinstance(label, str) for label in y])
+        raise ValueError(
+            f"y mixes text, as in row {is_text.argmax()}, with numbers, as in row "
+            f"{is_text.argmin()}."
+        )
+    if len(distinct) > max(_MANY_CLASSES, n_rows / 2):
+        raise ValueError(
+            f"Unknown label type: y has {len(distinct):,} different values, like an "
+            "identifier or a continuous measurement. It must hold classes."
+        )
+    check_classification_targets(y)
+    classes = np.unique(y)
+    if len(classes) > 2 and isinstance(classes[0], str):
+        _check_spellings(y, classes.tolist())
+    return classes
+
+
+def _check_spellings(y: NDArray, labels: list[str]) -> None:
+    first: dict[str | None, str] = {}
+    for label in sorted(labels, key=lambda label: -np.sum(y == label)):
+        key = category_key(label)
+        if key is None or first.setdefault(key, label) != label:
+            fault = "a gap" if key is None else f"another spelling of {first[key]!r}"
+            raise ValueError(
+                f"Row {np.argmax(y == label)} of y is {label!r}, which looks like "
+                f"{fault}. Mend or drop such rows; if it is a class, rename it."
+            )
+
+
 def check_labels(y: Any) -> tuple[NDArray, NDArray]:
     """Return the labels as a vector, and their two or more sorted classes."""
     y = column_or_1d(y, warn=True)
     check_no_missing_labels(y)
     assert_all_finite(y, input_name="y")
-    check_classification_targets(y)
-    classes = np.unique(y)
+    classes = classes_of(y, len(y))
     if len(classes) < 2:
         found = f"one class, {classes[0]}" if len(y) else "0 samples"
         raise ValueError(f"y holds {found}; two classes are needed.")

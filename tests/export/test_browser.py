@@ -12,7 +12,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import CHROMIUM, Visit, chromium
-from export_tables import PREPARATIONS, QUICK, TEXTS, fitted, new_patients, patients
+from export_tables import (
+    PREPARATIONS,
+    QUICK,
+    TEXTS,
+    fitted,
+    new_patients,
+    patients,
+    ticked_patients,
+)
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logit
 from sklearn.compose import make_column_transformer
@@ -268,6 +276,16 @@ def test_what_pandas_reads_as_a_gap_is_one_unless_training_met_it(show, known):
     found = visit.score(X)["probability of malignant"]
     X = X.assign(type=X.type.where(X.type == known), age=np.nan)
     assert_allclose(found, net.predict_proba(X)[:, 1], atol=1e-6)
+
+
+def test_ticks_and_words_for_none(show):
+    net, X = ticked_patients()
+    visit = show(net)
+    assert_same(visit, net, X, explained=0)
+    visit.page.click("#typical")
+    typical = net.predict_proba(net.typical_patient_)[0, 1]
+    assert visit.text("output") == f"{typical:.1%}"
+    assert "With typical values" not in visit.text("#blanks")
 
 
 def test_a_scored_file_can_be_scored_again(show):

@@ -35,6 +35,7 @@ def test_text_gaps_and_unseen_categories(keras, tmp_path):
             net.to_keras()
         return
     X.loc[11:13, "type"] = [" N/A", "Lobular" * 90, "Lobulra"]
+    X.loc[15, "type"] = "None"
     table = X.fillna(dict.fromkeys(TEXTS, "")).rename(columns={"ER/PR": "ER_PR"})
     model = reloaded(keras, net.to_keras(), tmp_path / "net.keras")
     assert_allclose(model(dict(table)), net.predict_proba(X), atol=1e-5)

@@ -10,6 +10,7 @@ from export_tables import (
     fitted,
     new_patients,
     patients,
+    ticked_patients,
 )
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
@@ -133,6 +134,10 @@ def test_every_spelling_of_a_gap_and_of_many_categories():
     X["type"] = X.type.str.upper().str.replace(" ", "\N{NO-BREAK SPACE}\t")
     X.loc[:6, "type"] = ["?", " N/A", "NULL", "nan", "7.00", "site 690", "site"]
     assert_exports(net, X)
+
+
+def test_ticks_and_words_for_none():
+    assert_exports(*ticked_patients())
 
 
 def test_the_metadata_and_the_inputs():

@@ -256,3 +256,91 @@ def test_real_tables_read_alike_from_pandas_and_polars(data_dir, name):
     assert max(len(names) for names in [*net.categories_, []] if names is not None) < 8
     expected = net.predict_proba(ours)
     assert_allclose(net.predict_proba(theirs.drop("target")), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), (1.0, 0.0), (True, False)])
+def test_where_a_column_is_ticked_or_blank_a_no_counts_as_blank(yes, no):
+    rng = np.random.default_rng(0)
+    ticked = rng.random(1000) < 0.1
+    table = pd.DataFrame({"age": rng.normal(size=1000), "brca": yes})
+    table["brca"] = table.brca.where(ticked)
+    ill = rng.random(1000) < np.where(ticked, 0.8, 0.1)
+    net = ScratchNetClassifier(random_state=0).fit(table, ill)
+    new = pd.DataFrame({"age": 0.0, "brca": [yes, no, None]})
+    assert_allclose(net.predict_proba(new)[:, 1], [0.8, 0.1, 0.1], atol=0.07)
+    carrier, *others = net.explain(new).brca
+    assert carrier > 3
+    assert others == [0, 0]
+    assert pd.isna(net.typical_patient_.brca[0])
+
+
+def test_a_stream_may_show_that_a_column_holds_more_than_ticks():
+    rng, net = np.random.default_rng(0), ScratchNetClassifier(random_state=0)
+    for words in [["yes", None], *[["yes", "no", None]] * 30]:
+        table = pd.DataFrame({"test": rng.choice(words, 300)})
+        ill = rng.random(300) < table.test.map({"yes": 0.8, "no": 0.1}).fillna(0.4)
+        net.partial_fit(table, ill, classes=[False, True])
+    new = pd.DataFrame({"test": ["yes", "no", None]})
+    assert_allclose(net.predict_proba(new)[:, 1], [0.8, 0.1, 0.4], atol=0.07)
+
+
+def test_a_word_that_pandas_made_a_gap_of_stays_one_when_typed():
+    table = X.assign(drug=np.where(y, "None", np.resize(["A", "B"], len(y))))
+    saved = pd.read_csv(as_csv(table))
+    net = fit(saved)
+    assert_array_equal(net.predict_proba(table), net.predict_proba(saved))
+
+
+def test_a_column_that_was_coded_anew_is_named():
+    with pytest.warns(UserWarning, match="'grade' holds none of the categories"):
+        fit(X).predict(X.assign(grade=X.grade.map({"I": 1, "II": 2, "III": 3})))
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize("columns", [list(X), ["age"]])
+def test_a_saved_index_is_not_learnt(read, columns):
+    order = np.argsort(y)
+    text = X[columns].iloc[order].reset_index(drop=True).to_csv().encode()
+    net = fit(read(io.BytesIO(text)), y[order])
+    assert net.feature_importances_[0] == 0
+
+
+def test_one_slip_does_not_turn_thousands_into_decimals():
+    counts = [f"{1000 + 7 * row:,}" for row in range(199)]
+    with pytest.raises(ValueError, match="may mark decimals or thousands"):
+        fit(X.assign(cells=[*counts, "12,00"]))
+
+
+@pytest.mark.parametrize("form", ["${}", "{} €", "120/{}", "10:{}"])
+def test_amounts_and_readings_do_not_pass_as_categories(form):
+    with pytest.raises(ValueError, match=r"'cost' holds .* looks like numbers"):
+        fit(X.assign(cost=[form.format(10 + row % 30) for row in range(200)]))
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_a_table_of_counts_gives_the_risks_of_its_patients(scale):
+    table, ill = pd.DataFrame({"er": list("ppnn")}), np.array([0, 1, 0, 1])
+    counts = scale * np.array([900, 100, 200, 800])
+    net = ScratchNetClassifier(random_state=0).fit(table, ill, sample_weight=counts)
+    assert_allclose(net.predict_proba(table)[::2, 1], [0.1, 0.8], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        ("Malignant", "Row 7 of y is 'Malignant'.*spelling of 'malignant'"),
+        ("benign ", "Row 7 of y is 'benign '.*spelling of 'benign'"),
+        ("?", "Row 7 of y is '\\?', which looks like a gap"),
+        (1, "mixes text, as in row 0, with numbers, as in row 7"),
+    ],
+)
+def test_a_slip_in_the_labels_is_no_new_class(slip, message):
+    labels = np.where(y, "malignant", "benign").astype(object)
+    labels[7] = slip
+    with pytest.raises(ValueError, match=message):
+        fit(X, labels)
+
+
+def test_an_identifier_is_no_label():
+    with pytest.raises(ValueError, match="200 different values, like an identifier"):
+        fit(X, np.arange(200))

@@ -8,7 +8,6 @@ import numpy as np
 from keras import ops
 
 from skbcnet._export.preparation.model import Field, Model
-from skbcnet._shared.cells import NO_CATEGORY
 
 FLOAT = "float32"  # stated on every layer, or a mixed-precision policy would halve it
 _SPACES = " \t\r\n\N{NO-BREAK SPACE}"
@@ -53,7 +52,7 @@ def _text_codes(field: Field, text: Any) -> Any:
             f"Column {field.name!r} holds text, which Keras takes only on TensorFlow. "
             "Set KERAS_BACKEND=tensorflow for the export, or use to_onnx."
         )
-    words = dict.fromkeys(sorted(NO_CATEGORY), -2) | field.spellings
+    words = dict.fromkeys(field.gaps, -2) | field.spellings
     words |= {f"{word}.0": code for word, code in words.items() if word.isdigit()}
     words = {
         normalize(form, "".join(word.split()).lower()): code

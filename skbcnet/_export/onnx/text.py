@@ -5,7 +5,6 @@ from unicodedata import normalize
 
 from skbcnet._export.onnx.graph import Graph
 from skbcnet._export.preparation.model import Field
-from skbcnet._shared.cells import NO_CATEGORY
 
 _OPSET = 20  # which brought RegexFullMatch
 _SPACES = r"[\s\pZ\v\x1c-\x1f\x85]*"
@@ -19,7 +18,7 @@ def places(add: Graph, field: Field, text: str) -> str:
     patterns: list[set[str]] = [set() for _ in field.choices]
     for word, place in field.spellings.items():
         patterns[place].add(pattern(word))
-    patterns += [set(map(_any_spelling, NO_CATEGORY)), {"(?s).*"}]
+    patterns += [set(map(_any_spelling, field.gaps)), {"(?s).*"}]
     # Each different text is matched once. One expression for all categories would
     # outgrow the memory that the runtime gives it.
     distinct, rows = add.unique(text)

@@ -92,6 +92,8 @@ def _centres(model: Model) -> np.ndarray:
 
 def _typical(field: Field, columns: dict[int, Column], centres: np.ndarray) -> str:
     """The choice whose cells are nearest to the typical ones, then to the means."""
+    if np.isnan(centres[1, list(columns)]).all():  # a tick, or else left blank
+        return ""
     cells = np.array([field.table(column)[:-2] for column in columns.values()])
     distances = np.square(cells - centres[:, list(columns), None]).sum(axis=1).round(9)
     return _choice_text(field.choices[np.lexsort(distances)[0]])

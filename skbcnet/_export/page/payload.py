@@ -73,6 +73,7 @@ def payload(
         "words": {
             "noCategory": sorted(cells.NO_CATEGORY),
             "noNumber": sorted(cells.NO_NUMBER),
+            "gapUnlessMet": sorted(cells.GAP_UNLESS_MET),
             "pandasGaps": _PANDAS_GAPS,
             "truths": list(cells.TRUTHS.items()),
         },

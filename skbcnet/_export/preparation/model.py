@@ -17,8 +17,8 @@ from skbcnet._export.preparation.columns import (
     looked_up,
 )
 from skbcnet._export.preparation.steps import Stage, Tracer, refusal
-from skbcnet._shared.cells import category_key, number
-from skbcnet._shared.description import UNSEEN, Description
+from skbcnet._shared.cells import GAP_UNLESS_MET, NO_CATEGORY, code_of, number
+from skbcnet._shared.description import Description
 from skbcnet._shared.nesting import Threshold, unwrap
 
 
@@ -35,6 +35,11 @@ class Field(NamedTuple):
     @property
     def is_text(self) -> bool:
         return self.numbers is None
+
+    @property
+    def gaps(self) -> list[str]:
+        """The words that are gaps, unless they are among the spellings."""
+        return sorted(NO_CATEGORY | (GAP_UNLESS_MET if self.ignores_case else set()))
 
     def table(self, column: Column) -> np.ndarray:
         """What a column makes of each choice, then of a gap, then of anything else."""
@@ -99,16 +104,11 @@ def _cell(network: Description, j: int, column: Column) -> Column:
     """Read a column as the network does."""
     if j in network.schema.categories:
         names, codes = network.schema.categories[j], network.schema.codes[j]
-        return looked_up(column, Lookup(0, names, partial(_code, codes), codes))
+        return looked_up(column, Lookup(0, names, partial(code_of, known=codes), codes))
     if not isinstance(column, Curve):
         return column
     gap, marker = number(column.gap), number(column.marker)
     return column._replace(gap=gap, marker=nan if marker is None else marker)
-
-
-def _code(codes: dict[str, int], value: Any) -> float:
-    key = category_key(value)
-    return nan if key is None else codes.get(key, UNSEEN)
 
 
 def _field(name: str, uses: list[Column]) -> Field:

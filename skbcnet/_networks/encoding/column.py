@@ -9,18 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skbcnet._shared.cells import category_key, may_mark_thousands, number
-from skbcnet._shared.description import UNSEEN
+from skbcnet._shared.cells import category_key, code_of, may_mark_thousands, number
 
 MAX_CATEGORIES = 1000
 
 _MANY_NUMBERS = 15  # more different ones than a grade or a score has
+_SLIPS = 0.05
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2}|(19|20)\d\d-[01]\d"
     rf"|\d\d?[- ]?{_MONTH}[- ]?(\d\d){{1,2}}|{_MONTH} (\d\d?,? )?\d{{4}})([ t].*)?"
 )
-_MEASUREMENT = re.compile(r"[<>≤≥~=\s]*[-+]?\d[\d.,'\s]*[^\W\d]*[%/\w]?[^\W\d]*")
+_MEASUREMENT = re.compile(
+    r"[<>≤≥~=$€£\s]*[-+]?\d[\d.,'\s]*([/:]\d+)?[^\W\d]*[%/$€£\w]?[^\W\d]*"
+)
+_TIMES = (date, time, timedelta, pd.Period, np.datetime64)
+_CELLS = (str, Number, np.bool_, pd.Interval)
 _DECLARE = "If it does hold categories, name it in categorical_features."
 
 
@@ -38,10 +42,10 @@ class Column:
             value.decode(errors="replace") if isinstance(value, bytes) else value
             for value in distinct
         ]
-        for value in self._values:
-            if isinstance(value, date | time | timedelta | pd.Period | np.datetime64):
-                raise self._dates(value)
-            if not isinstance(value, str | Number | np.bool_ | pd.Interval):
+        for index, value in enumerate(self._values):
+            if isinstance(value, _TIMES):
+                raise self._dates(index)
+            if not isinstance(value, _CELLS):
                 raise self._no_cell(f"it holds a {type(value).__name__}")
 
     def holds_numbers(self) -> bool:
@@ -54,11 +58,10 @@ class Column:
         return found
 
     def has_decimal_comma(self) -> bool:
-        return any(
-            isinstance(value, str) and "," in value
-            for value in self._values
-            if not may_mark_thousands(value, ",")
-        )
+        """Whether enough cells prove it that they cannot be slips among thousands."""
+        marked = [v for v in self._values if isinstance(v, str) and "," in v]
+        proofs = sum(not may_mark_thousands(value, ",") for value in marked)
+        return proofs > _SLIPS * len(marked)
 
     def numbers(self, decimal_comma: bool) -> np.ndarray:
         other_mark = "." if decimal_comma else ","
@@ -114,15 +117,15 @@ class Column:
             return
         dates = [index for index, text in texts.items() if _DATE.fullmatch(text)]
         if 2 * len(dates) > len(texts):
-            raise self._dates(self._values[dates[0]])
+            raise self._dates(dates[0])
 
         measured = sum(bool(_MEASUREMENT.fullmatch(text)) for text in texts.values())
         # A spreadsheet gives numbers beside its text.
         measured += sum(isinstance(value, Number) for value in self._values)
         if measured > max(_MANY_NUMBERS, len(texts) / 2):
-            odd = (i for i, value in enumerate(self._values) if number(value) is None)
+            odd = max(texts, key=lambda index: number(texts[index]) is None)
             raise ValueError(
-                f"{self._place(next(odd, 0))} as text, and otherwise looks like "
+                f"{self._place(odd)} as text, and otherwise looks like "
                 f"numbers. Convert it to numbers, with gaps for the rest. {_DECLARE}"
             )
 
@@ -140,10 +143,12 @@ class Column:
         row = np.argmax(self._rows == index)
         return f"Column {self._name!r} holds {self._values[index]!r} in row {row}"
 
-    def _dates(self, value: Any) -> ValueError:
+    def _dates(self, index: int) -> ValueError:
+        # Without the value, which may be a date of birth.
         return ValueError(
-            f"Column {self._name!r} holds dates or times ({type(value).__name__}). "
-            "Drop it, or turn it into a number such as an age or days since diagnosis."
+            f"Column {self._name!r} holds dates or times, as in row "
+            f"{np.argmax(self._rows == index)}. Drop it, or turn it into a number such "
+            "as an age. If a spreadsheet made dates of ranges such as 3-5, mend those."
         )
 
     def _no_cell(self, reason: str) -> TypeError:
@@ -151,10 +156,3 @@ class Column:
             f"Each cell of the argument must be a string or a number, but in column "
             f"{self._name!r}: {reason}."
         )
-
-
-def code_of(cell: Any, known: dict[str, int]) -> float:
-    if cell in known:
-        return known[cell]
-    key = category_key(cell)
-    return nan if key is None else known.get(key, UNSEEN)

@@ -100,8 +100,7 @@ class Encoder(NamedTuple):
         if len(centres):
             sources = encoding.sources[len(encoding.number_columns) :]
             by_input = shares[sources]
-            first_gap = len(encoding.level_columns)
-            by_input[first_gap:][: len(encoding.gap_columns)] = 1 - self.rows / n_rows
+            by_input[_gaps(encoding)] = 1 - self.rows / n_rows
             centres = centres + by_input * (_means(encoding, sample) - centres)
 
         early = None
@@ -115,7 +114,8 @@ class Encoder(NamedTuple):
             low, high = extremes(cells)
             quantiles[:, 0] = np.fmin(quantiles[:, 0], low)
             quantiles[:, -1] = np.fmax(quantiles[:, -1], high)
-        return type(self)(encoding, n_rows, self.counts + counts, quantiles, early)
+        encoder = type(self)(encoding, n_rows, self.counts + counts, quantiles, early)
+        return encoder._with_ticks(is_new=self.counts == 0)
 
     def with_ramps(
         self, ramps: Ramps, cells: np.ndarray, positions: np.ndarray
@@ -132,12 +132,13 @@ class Encoder(NamedTuple):
         return self._replace(encoding=encoding._replace(centres=centres))
 
     def typical(self) -> np.ndarray:
-        """Each column's median, or its commonest category."""
+        """Each column's median, or its commonest category; for ticks, a gap."""
         encoding, typical = self.encoding, np.full(len(self.counts), np.nan)
         typical[encoding.number_columns] = self.quantiles[encoding.number_columns, 2]
         shares = encoding.centres[: len(encoding.level_columns)]
         for level in shares.argsort(kind="stable"):  # the commonest writes last
             typical[encoding.level_columns[level]] = encoding.level_codes[level]
+        typical[encoding.gap_columns[encoding.scales[_gaps(encoding)] == 0]] = np.nan
         return typical
 
     def ranges(self) -> np.ndarray:
@@ -151,6 +152,27 @@ class Encoder(NamedTuple):
         if not self.encoding.standardize:
             most = max(8, _SMALL_SAMPLE // len(self.counts))
         return evenly(positions, most)
+
+    def _with_ticks(self, is_new: np.ndarray) -> Self:
+        """Let the tick of a column such as "yes or blank" speak, and not its gap flag.
+
+        Otherwise a later "no" or 0, being no gap, would count as the tick.
+        """
+        old = self.encoding
+        if not len(columns := old.gap_columns):
+            return self
+        least, *_, most = self.quantiles[columns].T
+        tick = np.isin(columns, old.number_columns)  # the number 1, or the code 0
+        may_be = is_new[columns] | (old.scales[_gaps(old)] == 0)
+        is_ticks = may_be & (least == tick) & (most == tick)
+        scales = old.scales.copy()
+        scales[_gaps(old)] = np.where(is_ticks, 0, FLAG_SCALE)
+        centres, mean, std = old.centres.copy(), old.mean.copy(), old.std.copy()
+        centres[np.flatnonzero(np.isin(old.level_columns, columns[is_ticks]))] = 0
+        numbers = np.isin(old.number_columns, columns[is_ticks])
+        mean[numbers], std[numbers] = 0, 1 / FLAG_SCALE
+        encoding = old._replace(scales=scales, centres=centres, mean=mean, std=std)
+        return self._replace(encoding=encoding)
 
     def _moments(self, columns: np.ndarray, shares: np.ndarray) -> scaling.Moments:
         encoding = self.encoding
@@ -187,6 +209,12 @@ def input_places(old: Encoding, new: Encoding) -> np.ndarray:
     for start, columns in zip(starts, old.kinds[1:], strict=False):
         places.append(start + np.arange(len(columns)))
     return np.concatenate(places)
+
+
+def _gaps(encoding: Encoding) -> slice:
+    """Where the gap flags stand among the centres and scales."""
+    first = len(encoding.level_columns)
+    return slice(first, first + len(encoding.gap_columns))
 
 
 def _means(encoding: Encoding, cells: np.ndarray) -> np.ndarray:

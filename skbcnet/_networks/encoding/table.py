@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
+from warnings import warn
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
-from skbcnet._networks.encoding.column import Column, code_of
-from skbcnet._shared.description import Schema
+from skbcnet._networks.encoding.column import Column
+from skbcnet._shared.cells import code_of
+from skbcnet._shared.description import UNSEEN, Schema
 
 MAX_SPARSE_CELLS = 2**30  # 4 GiB, once dense
 
 FLOATS = [np.float64, np.float32]
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
+_NAMELESS = ("Unnamed: 0", "")  # as pandas and polars read a saved index
 _FEW_ROWS = 160  # up to here, going cell by cell beats fetching each of pandas' columns
 
 
@@ -63,6 +66,21 @@ def read_cells(table: Any, schema: Schema, names: Sequence[Any]) -> np.ndarray:
     return cells
 
 
+def warn_of_other_codes(
+    table: Any, cells: np.ndarray, schema: Schema, names: Sequence[Any]
+) -> None:
+    """One new category is usual; a column of nothing else was likely coded anew."""
+    highest = np.fmax.reduce(cells)
+    strange = [j for j, known in schema.codes.items() if known and highest[j] == UNSEEN]
+    for j, (values, _) in enumerate(_columns(table) if strange else ()):
+        if j in strange and len(pd.factorize(values)[1]) > 1:
+            warn(
+                f"Column {names[j]!r} holds none of the categories of training, such "
+                f"as {schema.categories[j][:3]}, so the predictions ignore it.",
+                stacklevel=2,
+            )
+
+
 def learn_schema(
     table: Any, declared: Any, names: Sequence[Any], earlier: Schema | None
 ) -> Schema:
@@ -74,10 +92,14 @@ def learn_schema(
     named = _named_columns(declared, names)
     first = earlier or Schema({}, {}, [], _truth_columns(table))
     categories, codes, commas, truths = deepcopy(first)
-    if not (named or codes) and _is_full_of_numbers(table):
+    ignores_first = 0 not in named and _starts_with_index(table, names)
+    if not (named or codes or ignores_first) and _is_full_of_numbers(table):
         return Schema({}, {}, commas, truths)
     for j, (values, has_category_dtype) in enumerate(_columns(table)):
         if earlier and j not in codes:
+            continue
+        if j == 0 and ignores_first:  # in a sorted file, it would give the class away
+            categories[j], codes[j] = [], {}
             continue
         known = categories.pop(j, []), codes.pop(j, {})
         by_dtype = has_category_dtype and declared is not None
@@ -92,6 +114,13 @@ def learn_schema(
             column.refuse_unless_categories()
         categories[j], codes[j] = column.add_categories(*known)
     return Schema(categories, codes, commas, truths)
+
+
+def _starts_with_index(table: Any, names: Sequence[Any]) -> bool:
+    if names[0] not in _NAMELESS:
+        return False
+    values, _ = next(_columns(table))
+    return values.dtype.kind in "iu" and len(pd.unique(values)) == len(values)
 
 
 def _truth_columns(table: Any) -> list[int]:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 
 from skbcnet._networks.training.rows import Rows
 from skbcnet._shared.labels import check_no_missing_labels
@@ -21,13 +20,6 @@ def checked_labels(y: Any, X: np.ndarray) -> np.ndarray:
         assert_all_finite(y, input_name="y")
         check_consistent_length(X, y)
     return y
-
-
-def classes_of(y: np.ndarray) -> np.ndarray:
-    if y.dtype.kind in "biuU" and len(classes := np.unique(y)) == 2:
-        return classes
-    check_classification_targets(y)
-    return np.unique(y)
 
 
 def all_rows(

@@ -9,6 +9,7 @@ from skbcnet._shared.patients import deal_folds, hold_out, rarest_classes
 from skbcnet._shared.row_keys import row_keys
 
 _MOST_REPEATS = 0.8
+_MOST_COUNTED = 100_000  # rows made of a table of counts; more would change nothing
 _MOST_TIMES = 20  # so that no one row decides a column's spread
 
 
@@ -73,7 +74,13 @@ def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
     no copy of a training row is held out to score it.
     """
     in_use = X if len(rows.labels) == len(X) else X[rows.positions]
-    keys = row_keys(in_use) + rows.labels
+    keys = row_keys(in_use)
+    if _are_counts(rows, keys):
+        share = min(1, _MOST_COUNTED / rows.weights.sum())
+        times = np.ceil(share * rows.weights).astype(int)
+        each = np.arange(len(keys)).repeat(times)
+        rows, keys = rows._replace(weights=rows.weights / times).take(each), keys[each]
+    keys += rows.labels
     if rows.groups is not None:
         keys += np.pi * rows.groups
     order = np.argsort(keys)
@@ -95,3 +102,14 @@ def merge_repeats(X: np.ndarray, rows: Rows) -> Rows:
         return rows
     firsts = np.flatnonzero(~repeat)
     return rows.take(firsts)._replace(weights=np.add.reduceat(rows.weights, firsts))
+
+
+def _are_counts(rows: Rows, keys: np.ndarray) -> bool:
+    """Whether the rows are a cross-table: many patients each, in several classes."""
+    weights = rows.weights
+    return bool(
+        rows.groups is None
+        and 1 - 1 / weights.mean() > _MOST_REPEATS
+        and (weights % 1 == 0).all()
+        and len(np.unique(keys)) <= 0.75 * len(keys)
+    )

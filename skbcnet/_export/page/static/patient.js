@@ -12,6 +12,7 @@ export const flag = (level, message) => ({ level, message });
 export const BEYOND = "A value is too large, or too low for a logarithm or power in the model.";
 
 const PANDAS_GAPS = new Set(model.words.pandasGaps);
+const GAP_UNLESS_MET = new Set(model.words.gapUnlessMet);
 const SPELLINGS = model.fields.map((field) => new Map(field.spellings));
 
 // A reading has a number, and a place: among the choices, or past them for a gap and
@@ -34,7 +35,8 @@ function placeOfText(index, cell) {
   if (known.has(cell)) return known.get(cell);
   const key = categoryKey(cell);
   if (ignoresCase && known.has(key)) return known.get(key);
-  return key === null || PANDAS_GAPS.has(cell) ? choices.length : choices.length + 1;
+  const isGap = key === null || PANDAS_GAPS.has(cell) || (ignoresCase && GAP_UNLESS_MET.has(key));
+  return isGap ? choices.length : choices.length + 1;
 }
 
 export function readCell(index, cell) {
@@ -56,7 +58,7 @@ export function readCell(index, cell) {
 }
 
 export const typicalReadings = model.fields.map((field, index) =>
-  field.isChoice
+  field.isChoice && field.typical !== ""
     ? readChoice(field, field.choices.indexOf(field.typical))
     : readCell(index, field.typical),
 );
