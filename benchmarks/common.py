@@ -12,9 +12,15 @@ def seconds(work, *args, **kwargs):
     return time.perf_counter() - start
 
 
-def side_by_side(peer, ours, repeats):
+def rested(work, *args):
+    """Time a job once the last one's idle threads, which spin, have gone to sleep."""
+    time.sleep(0.2)
+    return seconds(work, *args)
+
+
+def side_by_side(peer, ours, repeats, timer=seconds):
     """Median times of two jobs that take turns, so that both meet the same noise."""
-    times = [(seconds(peer), seconds(ours)) for _ in range(repeats)]
+    times = [(timer(peer), timer(ours)) for _ in range(repeats)]
     return tuple(map(median, zip(*times, strict=True)))
 
 

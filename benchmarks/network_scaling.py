@@ -1,7 +1,7 @@
 """Memory, growth with the rows, unusual shapes and parallel searches.
 
-Name the parts to run: memory, mixed_memory, shapes, wide, one_row, parallel, many_fits,
-pixels, pixel_agreement. one_row needs catboost, and the last two need SKBCNET_MIAS to
+Name the parts to run: memory, mixed_memory, shapes, wide, sweep, parallel, many_fits,
+pixels, pixel_agreement. sweep needs catboost, and the last two need SKBCNET_MIAS to
 name mini-MIAS.
 """
 
@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import psutil
-from common import seconds, side_by_side
+from common import rested, seconds, side_by_side
 from keras_peers import keras_model
 from sklearn.base import clone
 from sklearn.datasets import make_classification
@@ -81,17 +81,32 @@ def mixed_memory():
     print(f"A million mixed rows: {time:.0f} s, adding {added / size:.2f}x the frame")
 
 
-def one_row():
-    from catboost import CatBoostClassifier
+def sweep():
+    """Each method on a frame with text, at three sizes; first call, then warm."""
+    from catboost import CatBoostClassifier, Pool
 
-    X, y = mixed_table(2000)
+    X, y = mixed_table(100_000)
     text = list(X.columns[12:])
     peer = CatBoostClassifier(cat_features=text, verbose=0, allow_writing_files=False)
-    models = peer.fit(X, y), ScratchNetClassifier(random_state=0).fit(X, y)
-    for rows in (X[:1], X):
-        jobs = (partial(model.predict_proba, rows) for model in models)
-        theirs, ours = side_by_side(*jobs, 50)
-        print(f"{len(rows)} rows: {ours * 1e3:.2f} ms, {theirs / ours:.1f}x CatBoost")
+    net = ScratchNetClassifier(random_state=0)
+
+    def shap_values(rows):
+        return peer.get_feature_importance(Pool(rows, cat_features=text), "ShapValues")
+
+    def row(name, size, theirs, ours, repeats):
+        first = rested(ours)
+        timer = rested if first > 0.003 else seconds
+        other, warm = side_by_side(theirs, ours, repeats, timer)
+        times = f"first {first * 1e3:.1f} ms, warm {warm * 1e3:.2f} ms"
+        print(f"{name}, {size} rows: {times}, {other / warm:.1f}x CatBoost", flush=True)
+
+    for n in (200, 20_000, 2000):  # the last are the models that predict
+        row("fit", n, *(partial(m.fit, X[:n], y[:n]) for m in (peer, net)), 1)
+    for n in (1, 100, 10_000, 100_000):
+        jobs = (partial(model.predict_proba, X[:n]) for model in (peer, net))
+        row("predict_proba", n, *jobs, 100 if n <= 100 else 7)
+    for n in (1, 300, 3000):
+        row("explain", n, *(partial(f, X[:n]) for f in (shap_values, net.explain)), 3)
 
 
 def wide():
@@ -109,7 +124,7 @@ def wide():
             scale(X), y, test_size=0.5, random_state=0
         )
         models = MLPClassifier(random_state=0), ScratchNetClassifier(random_state=0)
-        theirs, ours = side_by_side(*(partial(m.fit, X, y) for m in models), 3)
+        theirs, ours = side_by_side(*(partial(m.fit, X, y) for m in models), 7)
         logistic = LogisticRegressionCV(scoring="neg_log_loss").fit(X, y)
         losses = [
             log_loss(y_test, m.predict_proba(X_test)) for m in (*models, logistic)
@@ -203,7 +218,7 @@ def pixel_agreement():
         print(f"Rate {rate}, {epochs} epochs: probabilities within {gap.max():.1g}")
 
 
-PARTS = [memory, mixed_memory, shapes, wide, one_row, parallel, many_fits]
+PARTS = [memory, mixed_memory, shapes, wide, sweep, parallel, many_fits]
 PARTS += [pixels, pixel_agreement]
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import warnings
 from functools import cache, partial
 
 import numpy as np
-from common import seconds, side_by_side
+from common import rested, side_by_side
 from keras_peers import ALPHA, RATE, JaxLoop, TunedKeras
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
@@ -75,7 +75,7 @@ def numpy_fits():
         for dtype in ["float64", "float32"] if rows else ["float64"]:
             models = mlp(*shape), ours(ScratchNetClassifier, *shape)
             jobs = (partial(model.fit, X.astype(dtype), y) for model in models)
-            times = side_by_side(*jobs, 3 if rows else 5)
+            times = side_by_side(*jobs, 5)
             scores = " ".join(f"{model.score(X_test, y_test):.3f}" for model in models)
             report(f"NumPy, {len(X)} rows, {shape}, {dtype}", *times, scores)
 
@@ -86,7 +86,7 @@ def predictions():
     for hidden in [(20,), (100,), (64, 64)]:
         peer = mlp(hidden, 32, 5).fit(X, y)
         own = ours(ScratchNetClassifier, hidden, 32, 5).fit(X, y)
-        for rows, repeats in [(X[:1], 500), (many, 3)]:
+        for rows, repeats in [(X[:1], 500), (many[:10_000], 30), (many, 3)]:
             jobs = (partial(model.predict_proba, rows) for model in (peer, own))
             label = f"predict_proba, {len(rows)} rows, {hidden}"
             report(label, *side_by_side(*jobs, repeats))
@@ -105,10 +105,10 @@ def keras_fits(cases):
         X, X_test, y, y_test = split(rows)
         models = {name: make(*shape) for name, make in kinds.items()}
         times = {name: [] for name in kinds}
-        for turn in range(4 if len(X) > 10_000 else 10):
+        for turn in range(6 if len(X) > 10_000 else 12):
             for name, model in models.items():
-                if name != "Keras" or turn < 3:  # which takes seconds on any table
-                    times[name].append(seconds(model.fit, X, y))
+                if name != "Keras" or turn < 6:  # which takes a second on any table
+                    times[name].append(rested(model.fit, X, y))
         cold, *warm = times["ours"]
         for name in ("JAX", "Keras"):
             label = f"{name}, {len(X)} rows, {shape}"
