@@ -110,8 +110,9 @@ def cross_val_report(
     predictions : Bunch
         Only with `return_predictions`: `y_true`, `y_score` (a column per class) and
         `y_pred` (None with a `threshold`), for each row's first test, in the order
-        of the rows. `y_true` is a Series, whose index names the tested rows as that
-        of `y` does, and which tells reports and plots the positive class.
+        of the rows. If some rows are never tested, or the positive class was stated,
+        `y_true` is a Series: its index names the rows as that of `y` does, and it
+        tells reports and plots that class.
 
     See Also
     --------

@@ -75,8 +75,10 @@ class Study:
     def pos_label(self) -> Any:
         return None if self.positive is None else self.classes.tolist()[self.positive]
 
-    def labels(self, rows: NDArray) -> pd.Series:
-        """Give some labels, from which a later study learns the positive class."""
+    def labels(self, rows: NDArray) -> NDArray | pd.Series:
+        """Give some labels: as a Series if they must name their rows or disease."""
+        if len(rows) == len(self.y) and not self.is_told_positive:
+            return self.y
         labels = pd.Series(self.y[rows], self._index[rows], name=self.column)
         if self.is_told_positive:
             labels.attrs["pos_label"] = self.pos_label
