@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 from skbcnet._networks.encoding.inputs import encode
 from skbcnet._networks.maths.activations import ACTIVATIONS
 from skbcnet._networks.maths.forward import after_first_layer, average_members
+from skbcnet._shared.chunks import chunks
 from skbcnet._shared.description import Description, Encoding, Layers
 from skbcnet._shared.shapley import EXACT_COLUMNS, sampled_orders
 
@@ -34,13 +35,14 @@ def shapley_values(
 
     values = np.zeros(cells.shape)
     effects = np.zeros((n_columns, kernel.shape[1]))
-    for row, target, out in zip(cells, classes, values, strict=True):
-        change = (encode(model.encoding, row[None])[0] - typical)[by_column]
-        effects[used] = np.add.reduceat(change[:, None] * kernel, firsts)
-        sums = design.mixtures(effects)
-        sums += start
-        out[:] = design.shares(_log_odds(layers, sums.T, target))
-        out[~effects.any(axis=1)] = 0  # not a rounding error beside a typical value
+    for part in chunks(len(cells), len(kernel)):
+        changes = (encode(model.encoding, cells[part]) - typical)[:, by_column]
+        for change, k, out in zip(changes, classes[part], values[part], strict=True):
+            effects[used] = np.add.reduceat(change[:, None] * kernel, firsts)
+            sums = design.mixtures(effects)
+            sums += start
+            out[:] = design.shares(_log_odds(layers, sums.T, k))
+            out[~effects.any(axis=1)] = 0  # not a rounding error beside a typical value
     return values
 
 

@@ -16,21 +16,28 @@ def encode(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
     numbers = _numbers(encoding, cells)
     if not len(encoding.centres):
         return numbers
-    values = indicators(encoding, cells)
+    inputs = np.empty((numbers.shape[1] + len(encoding.centres), len(cells)))
+    inputs[: numbers.shape[1]] = numbers.T
+    values = indicators(encoding, cells, out=inputs[numbers.shape[1] :])
     values -= encoding.centres[:, None]
     values *= encoding.scales[:, None]
-    values[np.isnan(values)] = 0
-    return np.concatenate([numbers.T, values]).T
+    np.copyto(values, 0, where=np.isnan(values))
+    return inputs.T
 
 
-def indicators(encoding: Encoding, cells: np.ndarray) -> np.ndarray:
+def indicators(
+    encoding: Encoding, cells: np.ndarray, out: np.ndarray | None = None
+) -> np.ndarray:
     """The levels, gaps and ramps `(indicators, rows)` in 0..1, or NaN if unknown."""
     columns = np.ascontiguousarray(cells.T, float)
-    values = columns[encoding.sources[len(encoding.number_columns) :]]
+    sources = encoding.sources[len(encoding.number_columns) :]
+    values = columns.take(sources, axis=0, out=out, mode="clip")  # so, unbuffered
     first_ramp = len(values) - len(encoding.ramp_columns)
     levels = values[: len(encoding.level_columns)]
     gaps, ramps = values[len(levels) : first_ramp], values[first_ramp:]
-    levels[:] = np.where(levels >= 0, levels == encoding.level_codes[:, None], np.nan)
+    is_unknown = ~(levels >= 0)
+    levels[:] = levels == encoding.level_codes[:, None]
+    np.copyto(levels, np.nan, where=is_unknown)
     gaps[:] = np.isnan(gaps)
     ramps -= encoding.ramp_starts[:, None]
     ramps /= (encoding.ramp_ends - encoding.ramp_starts)[:, None]

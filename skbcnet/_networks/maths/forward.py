@@ -23,7 +23,7 @@ def after_first_layer(layers: Layers, z: np.ndarray) -> list[np.ndarray]:
     z += layers.intercepts[0][..., None]
     outputs = [z]
     for W, b in zip(layers.coefs[1:], layers.intercepts[1:], strict=True):
-        ACTIVATIONS[layers.activation].apply(z, np.zeros(z.shape[1:], z.dtype))
+        ACTIVATIONS[layers.activation].apply(z, np.zeros(z.shape[-1], z.dtype))
         z = W.mT @ z
         z += b[..., None]
         outputs.append(z)
