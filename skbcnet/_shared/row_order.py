@@ -5,13 +5,14 @@ from itertools import combinations
 from typing import Any
 
 import pandas as pd
+from scipy.sparse import issparse
 
 
 def check_same_order(**inputs: Any) -> None:
     """Refuse two inputs with the same index in other orders. Dicts are looked into."""
     named: dict[str, Any] = {}
     for name, value in inputs.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and not issparse(value):  # one format is a dict
             named |= {name if k is None else f"{name}[{k!r}]": value[k] for k in value}
         else:
             named[name] = value

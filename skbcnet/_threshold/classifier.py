@@ -152,10 +152,7 @@ class SensitivityThresholdClassifier(
                 "classes: merge them into the one to find and the rest."
             )
         X, y = indexable(X, y)
-        stated = self.pos_label
-        if stated is None:
-            stated = own_pos_label(self.estimator, classes)
-        index = positive_index(classes, stated)
+        index = self._positive_index(classes)
         label = classes.tolist()[index]
         weights = check_sample_weight(sample_weight, len(y))
         positive = (y == label) & (weights > 0)
@@ -276,6 +273,12 @@ class SensitivityThresholdClassifier(
     def _migrate(self, state: dict[str, Any], version: int) -> None:
         if "estimator_" in state:
             state["_kernel_columns"] = None
+
+    def _positive_index(self, classes: NDArray) -> int:
+        stated = self.pos_label
+        if stated is None:
+            stated = own_pos_label(self.estimator, classes)
+        return positive_index(classes, stated)
 
 
 def _trained_columns(X: Any, columns: tuple[NDArray, int] | None) -> Any:

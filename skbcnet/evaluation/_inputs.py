@@ -132,10 +132,9 @@ def check_scores(
             f"{error}"
         ) from error
     n_classes, names = len(classes), list(getattr(y_score, "columns", []))
-    if n_classes == len(names) and set(classes.tolist()) == {
-        *filter(np.isscalar, names)
-    }:
-        scores = scores[:, [names.index(label) for label in classes.tolist()]]
+    labels = classes.tolist()
+    if n_classes == len(names) and set(labels) == set(filter(np.isscalar, names)):
+        scores = scores[:, [names.index(label) for label in labels]]
     if scores.shape[1:] == (1,):
         scores = scores[:, 0]
     is_vector = n_classes == 2 and scores.shape == (n_rows,)

@@ -23,7 +23,7 @@ _DATE = re.compile(
 _MEASUREMENT = re.compile(
     r"[<>≤≥~=$€£\s]*[-+]?\d[\d.,'\s]*([/:]\d+)?[^\W\d]*[%/$€£\w]?[^\W\d]*"
 )
-_TIMES = (date, time, timedelta, pd.Period, np.datetime64)
+_TIMES = (date, time, timedelta, pd.Period, np.datetime64, np.timedelta64)
 _CELLS = (str, Number, np.bool_, pd.Interval)
 _DECLARE = "If it does hold categories, name it in categorical_features."
 

@@ -157,7 +157,7 @@ def _columns(table: Any) -> Iterator[tuple[Any, bool]]:
         yield from ((values, False) for values in table.T)
     elif isinstance(table, pd.DataFrame):
         for _, values in table.items():
-            yield values.array, isinstance(values.dtype, pd.CategoricalDtype)
+            yield values.values, isinstance(values.dtype, pd.CategoricalDtype)
     else:
         for values in table.get_columns():
             kind = values.dtype.base_type().__name__

@@ -14,9 +14,8 @@ from skbcnet._networks.maths.optimizers import BETA_1, BETA_2, EPSILON, RHO
 
 Tensor = Any
 _ACTIVATIONS = {"relu": ops.relu, "tanh": ops.tanh, "sigmoid": ops.sigmoid}
-_WIDE = (
-    128  # units; XLA is quickest with the longer side of a batch along the last axis
-)
+# In units. XLA is quickest with the longer side of a batch along the last axis.
+_WIDE = 128
 
 
 @dataclass(frozen=True)
