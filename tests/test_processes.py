@@ -70,6 +70,7 @@ def test_a_failed_start_of_cuda_is_shown(tmp_path):
         "import os\n"
         "os.write(2, b'E0 failed call to cuInit: UNKNOWN ERROR (303)\\n')\n"
         "os.write(2, b'W0 computation placer already registered.\\n')\n"
+        "os.write(2, b'I0 oneDNN custom operations are on.\\n')\n"
         "os.write(2, b'W0 Cannot dlopen some GPU libraries.\\n')\n"
         "raise SystemExit"
     )
@@ -179,9 +180,9 @@ def test_dask_gives_identical_scores(films):
             for model, X, y in jobs
         ]
 
-    cluster = LocalCluster(
-        n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
-    )
+    # Any free port, as the manual's example may be running beside this.
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    cluster = LocalCluster(n_workers=2, threads_per_worker=2, **local)
     with cluster, Client(cluster) as client, joblib.parallel_config("dask"):
         on_dask = scores(-1)
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)

@@ -109,6 +109,7 @@ def _routine_lines() -> re.Pattern[bytes]:
         rb"WARNING: All log messages before absl::InitializeLog",
         rb".*when one has already been registered",
         rb".*computation placer already registered",
+        rb".*oneDNN custom operations are on",
         rb".*because the TF_FORCE_GPU_ALLOW_GROWTH",
     ]
     expects_gpu = (
