@@ -75,7 +75,7 @@ def numpy_fits():
         for dtype in ["float64", "float32"] if rows else ["float64"]:
             models = mlp(*shape), ours(ScratchNetClassifier, *shape)
             jobs = (partial(model.fit, X.astype(dtype), y) for model in models)
-            times = side_by_side(*jobs, 5)
+            times = side_by_side(*jobs, 9, rested)
             scores = " ".join(f"{model.score(X_test, y_test):.3f}" for model in models)
             report(f"NumPy, {len(X)} rows, {shape}, {dtype}", *times, scores)
 

@@ -17,7 +17,8 @@ from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_c
 _COMPILING = Lock()
 _KEPT_LOOPS = 24
 # Numbers in a call's batches, and in the largest table that stays in a CPU's cache.
-_VALUES = 2**20
+# Each call costs about a millisecond.
+_VALUES = 2**22
 _SMALLEST_FULL_BATCH = 256
 _ALIGNMENT = 64  # bytes: XLA reads an array in place only if it starts at a multiple
 _NO_TABLE = np.zeros(0, np.float32)
