@@ -17,6 +17,8 @@ from skbcnet._networks.training.trainer import Batches, Plan, State, Trainer
 from skbcnet._shared.chunks import chunks
 
 _REWEIGHTINGS = 6  # of an adaptive penalty, over one run
+# Kept between fits: each new thread would leave its own pool of freed memory behind.
+_MAKERS = ThreadPoolExecutor(thread_name_prefix="skbcnet")
 
 T = TypeVar("T")
 
@@ -99,12 +101,11 @@ class Loop:
 
 def _made_ahead(items: Iterator[T]) -> Iterator[T]:
     """The same items, each made by another thread while the one before is in use."""
-    with ThreadPoolExecutor(1) as maker:
-        item = next(items, None)
-        while item is not None:
-            coming = maker.submit(next, items, None)
-            yield item
-            item = coming.result()
+    item = next(items, None)
+    while item is not None:
+        coming = _MAKERS.submit(next, items, None)
+        yield item
+        item = coming.result()
 
 
 def _batch_sums(plan: Plan, batches: Batches, logits: np.ndarray) -> np.ndarray:
