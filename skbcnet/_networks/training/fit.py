@@ -146,11 +146,7 @@ class Fit:
 
     def _train(self, model: Model, effort: float) -> Result:
         settings, encoding = self.settings, model.encoder.encoding
-        linear = []
-        for path in model.linear:  # too small to be worth compiling
-            loop, _ = self._loop(NumpyTrainer, self._linear_settings, encoding, path, 1)
-            loop.run()
-            linear.append(path._replace(state=loop.state))
+        linear = [self._train_linear(path, encoding) for path in model.linear]
         model = model._replace(linear=linear)
 
         loop, plan = self._loop(self.trainer, settings, encoding, model.network, effort)
@@ -165,6 +161,12 @@ class Fit:
         scores = list(epochs)
         network = model.network._replace(state=loop.state)
         return Result(model._replace(network=network), plan, scores)
+
+    def _train_linear(self, path: Path, encoding: Encoding) -> Path:
+        """Such a path is too small to be worth compiling."""
+        loop, _ = self._loop(NumpyTrainer, self._linear_settings, encoding, path, 1)
+        loop.run()
+        return path._replace(state=loop.state)
 
     def _loop(
         self,
