@@ -154,6 +154,8 @@ DAYS = pd.date_range("2020-01-01", periods=20).repeat(10)
         (DAYS, "dates"),
         (DAYS - DAYS[0], "dates or times"),
         (DAYS.date, "dates"),
+        (DAYS.tz_localize("UTC"), "dates"),
+        (DAYS.to_period("M"), "dates"),
         (DAYS.strftime("%d/%m/%Y"), "dates"),
         (DAYS.strftime("%Y-%m-%d %H:%M"), "dates"),
         (DAYS.strftime("%b %d, %Y"), "dates"),

@@ -156,8 +156,11 @@ def _columns(table: Any) -> Iterator[tuple[Any, bool]]:
     if isinstance(table, np.ndarray):
         yield from ((values, False) for values in table.T)
     elif isinstance(table, pd.DataFrame):
-        for _, values in table.items():
-            yield values.values, isinstance(values.dtype, pd.CategoricalDtype)
+        for _, column in table.items():
+            values = column.array  # quicker to read than the Series
+            if type(values) is pd.arrays.NumpyExtensionArray:  # pandas 2 warns of it
+                values = np.asarray(values)
+            yield values, isinstance(values.dtype, pd.CategoricalDtype)
     else:
         for values in table.get_columns():
             kind = values.dtype.base_type().__name__
