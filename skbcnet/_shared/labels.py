@@ -1,6 +1,7 @@
 """Checks on class labels, and which of them is the positive class."""
 
 import re
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,11 @@ def classes_of(y: NDArray, n_rows: float) -> NDArray:
         raise ValueError(
             f"y mixes text, as in row {is_text.argmax()}, with numbers, as in row "
             f"{is_text.argmin()}."
+        )
+    if y.dtype == object and any(isinstance(v, Real | np.bool_) for v in distinct):
+        raise ValueError(
+            "Unknown label type: y holds numbers or booleans as Python objects, which "
+            "scikit-learn can neither split nor score. Pass y.astype(int)."
         )
     if len(distinct) > max(_MANY_CLASSES, n_rows / 2):
         raise ValueError(

@@ -343,6 +343,13 @@ def test_a_slip_in_the_labels_is_no_new_class(slip, message):
         fit(X, labels)
 
 
+def test_labels_that_are_objects_are_refused_with_the_remedy():
+    labels = pd.Series([*(y > 0), None]).dropna()  # as from a file with a gap
+    with pytest.raises(ValueError, match=r"Pass y.astype\(int\)"):
+        fit(X, labels)
+    assert fit(X, labels.astype(int)).classes_.tolist() == [0, 1]
+
+
 def test_an_identifier_is_no_label():
     with pytest.raises(ValueError, match="200 different values, like an identifier"):
         fit(X, np.arange(200))
