@@ -124,9 +124,10 @@ def cross_validate(table, X, y, patients):
 
 def summary(loss):
     ratios = loss.rdiv(loss.Network, axis=0)[PEERS]
+    mean = np.exp(np.log(ratios).mean())
     return {
-        "geometric mean": np.exp(np.log(ratios).mean()),
-        "standard error": np.log(ratios).sem(),
+        "geometric mean": mean,
+        "standard error": mean * np.log(ratios).sem(),
         "worst": ratios.max(),
         "won": (ratios < 1).sum(),
     }
