@@ -17,6 +17,7 @@ from skbcnet._networks.training.trainer import Trainer
 from skbcnet._networks.training.validation import HoldOut
 from skbcnet._shared.checks import make_rng
 from skbcnet._shared.description import Schema
+from skbcnet._shared.threads import CELLS_FOR_THREADS, one_thread
 from skbcnet._shared.weights import class_factors
 
 
@@ -191,15 +192,17 @@ class BaseNetwork(FittedNetwork):
             stream_weight,
             rng,
         )
-        if hasattr(self, "_model_"):
-            model = Model.from_plain(self._model_)
-            result = replace(fit, settings=_resuming(settings, model)).resume(model)
-        else:
-            result = fit.start()
-        self._keep(result)
+        has_usual_layers = settings.hidden_layer_sizes == "auto"
+        with one_thread(has_usual_layers and sample.X.size < CELLS_FOR_THREADS):
+            if hasattr(self, "_model_"):
+                model = Model.from_plain(self._model_)
+                result = replace(fit, settings=_resuming(settings, model)).resume(model)
+            else:
+                result = fit.start()
+            self._keep(result)
+            weight = sample.rows.weights.sum()
+            self._keep_effects(sample, min(1, weight / (stream_weight or weight)))
         self._hold_out_ = HoldOut(**self._hold_out_).after(sample)._asdict()
-        weight = sample.rows.weights.sum()
-        self._keep_effects(sample, min(1, weight / (stream_weight or weight)))
 
 
 def _resuming(settings: Settings, model: Model) -> Settings:

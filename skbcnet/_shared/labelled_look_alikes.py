@@ -6,18 +6,16 @@ more often than with the next few. They also show what is no patient: a small cl
 that lies apart from the rest, and equal rows whose outcomes differ.
 """
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
-from threadpoolctl import ThreadpoolController
 
 from skbcnet._shared.chunks import evenly
 from skbcnet._shared.look_alikes import distinct_rows, look_alike_groups
 from skbcnet._shared.near_rows import components, describe
 from skbcnet._shared.patients import count_patients
+from skbcnet._shared.threads import CELLS_FOR_THREADS, one_thread
 
 # With fewer continuous columns, a finely drawn border between classes looks the same.
 _FEWEST_MEASURES = 5
@@ -39,14 +37,11 @@ _CLUMP_SHARE, _CLUMP_ROWS = 0.2, 6
 _MOST_DISCORD = 0.25
 # Look-alikes that cost no more than this share of the rows may be coincidence.
 _COINCIDENCE = 0.1
-# On fewer cells, the threads of NumPy and of scikit-learn mostly wait for each other.
-_CELLS_FOR_THREADS = 2**19
-_thread_pools = cache(ThreadpoolController)
 
 
 def labelled_look_alikes(Z: NDArray, labels: NDArray) -> NDArray:
     """Do as `look_alike_groups`, given class numbers. Class 0 gets the least care."""
-    with _thread_pools().limit(limits=1 if Z.size < _CELLS_FOR_THREADS else None):
+    with one_thread(Z.size < CELLS_FOR_THREADS):
         return _search(Z, labels.astype(int))
 
 

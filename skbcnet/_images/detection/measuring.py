@@ -2,22 +2,20 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
 from threading import Lock
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from skbcnet._images.batch import for_each_block
 from skbcnet._images.detection.candidates import Candidates
 from skbcnet._images.read import File, contents, naming, read_pixels
+from skbcnet._shared.threads import one_thread
 
 MAX_FILMS = 2500  # of about 0.2 MB each
 
 _remembered: dict[tuple, Candidates] = {}
 _lock = Lock()
-_thread_pools = cache(ThreadpoolController)
 
 # Once glibc has freed a block this large, it keeps freed memory for reuse. That saves
 # a quarter of the time, which would go on asking the system for each film's arrays.
@@ -50,7 +48,7 @@ def for_each_film(
             results[one.start] = use(film)
 
     # The products are small, and idle BLAS threads would spin on the other cores.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_thread():
         for_each_block(fill, len(sources), 1, n_jobs, verbose)
     return results
 

@@ -6,9 +6,11 @@ from skbcnet._networks.maths.backpropagation import Backpropagation
 from skbcnet._networks.maths.losses import LOSSES
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
 from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
+from skbcnet._shared.threads import one_thread
 
 _VALUES = 2**20  # in a call's batches, so that they stay in the processor's cache
 _NEGLIGIBLE = 1e-30
+_PRODUCTS_FOR_THREADS = 2_000_000  # in one step's forward pass
 
 
 class NumpyTrainer:
@@ -18,6 +20,7 @@ class NumpyTrainer:
         architecture = plan.architecture
         self.capacity = steps_per_call(architecture, rows, plan.dropout, _VALUES)
         self._plan = plan
+        self._is_small = rows * architecture.size < _PRODUCTS_FOR_THREADS
         self._logits_shape = (architecture.members, architecture.widths[-1], rows)
         self._weights = np.empty(architecture.size, np.float32)
         self._network = Backpropagation(
@@ -28,6 +31,10 @@ class NumpyTrainer:
         return batches
 
     def run(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
+        with one_thread(self._is_small):
+            return self._steps(state, batches, decay)
+
+    def _steps(self, state: State, batches: Batches, decay: np.ndarray) -> np.ndarray:
         network, weights, moments = self._network, self._weights, list(state.moments)
         loss_gradient = LOSSES[self._plan.loss].gradient
         update = OPTIMIZERS[self._plan.optimizer].update
