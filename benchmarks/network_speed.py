@@ -1,8 +1,8 @@
 """Training beside MLPClassifier, a loop written in JAX, and Keras tuned for speed.
 
-Each pair has the same layers, batch size, steps, optimiser and threads, and its
-held-out accuracy is shown. Name the parts to run: numpy, predict, small, large. The
-last two need `pip install jax`.
+Each pair has the same layers, batch size, steps and optimiser, and its held-out
+accuracy is shown. Name the parts to run: numpy, predict, small, large. The last two
+need `pip install jax`.
 """
 
 import sys
@@ -27,8 +27,7 @@ SMALL = [
     (10_000, (32, 32), 128, 20),
 ]
 LARGE = [(100_000, (64, 64), 200, 5), (100_000, (256, 256), 200, 5)]
-# Shapes on which nothing was tuned.
-UNTUNED = [(40_000, (72, 56), 200, 5), (20_000, (240, 272), 200, 4)]
+UNEVEN = [(40_000, (72, 56), 200, 5), (20_000, (240, 272), 200, 4)]
 
 
 @cache
@@ -70,7 +69,7 @@ def report(work, peer, own, note=""):
 
 
 def numpy_fits():
-    for rows, *shape in SMALL[:1] + UNTUNED:
+    for rows, *shape in SMALL[:1] + UNEVEN:
         X, X_test, y, y_test = split(rows)
         for dtype in ["float64", "float32"] if rows else ["float64"]:
             models = mlp(*shape), ours(ScratchNetClassifier, *shape)
