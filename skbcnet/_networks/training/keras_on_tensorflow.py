@@ -8,11 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from skbcnet._networks.training.keras_program import Program
+from skbcnet._networks.training.trainer import is_small_step
 
 v1 = tf.compat.v1
-
-# In one step's forward pass. With fewer, threads spend longer meeting than they save.
-_PRODUCTS_FOR_THREADS = 2_000_000
 
 
 class CompiledLoop:
@@ -61,7 +59,7 @@ def _gradient(loss: Callable[..., Any], weights: list[tf.Tensor]) -> Any:
 
 
 def _cpu_config(program: Program) -> Any:
-    is_small = program.rows * program.architecture.size < _PRODUCTS_FOR_THREADS
+    is_small = is_small_step(program.architecture, program.rows)
     threads = tf.config.threading.get_intra_op_parallelism_threads()
     config = v1.ConfigProto(
         intra_op_parallelism_threads=1 if is_small else threads,

@@ -5,12 +5,17 @@ import numpy as np
 from skbcnet._networks.maths.backpropagation import Backpropagation
 from skbcnet._networks.maths.losses import LOSSES
 from skbcnet._networks.maths.optimizers import OPTIMIZERS
-from skbcnet._networks.training.trainer import Batches, Plan, State, steps_per_call
+from skbcnet._networks.training.trainer import (
+    Batches,
+    Plan,
+    State,
+    is_small_step,
+    steps_per_call,
+)
 from skbcnet._shared.threads import one_thread
 
 _VALUES = 2**20  # in a call's batches, so that they stay in the processor's cache
 _NEGLIGIBLE = 1e-30
-_PRODUCTS_FOR_THREADS = 2_000_000  # in one step's forward pass
 
 
 class NumpyTrainer:
@@ -20,7 +25,7 @@ class NumpyTrainer:
         architecture = plan.architecture
         self.capacity = steps_per_call(architecture, rows, plan.dropout, _VALUES)
         self._plan = plan
-        self._is_small = rows * architecture.size < _PRODUCTS_FOR_THREADS
+        self._is_small = is_small_step(architecture, rows)
         self._logits_shape = (architecture.members, architecture.widths[-1], rows)
         self._weights = np.empty(architecture.size, np.float32)
         self._network = Backpropagation(

@@ -14,6 +14,7 @@ from skbcnet._networks.training.settings import Settings
 _PRODUCTS_PER_CALL = 2**31  # about a tenth of a second, so that Ctrl-C is heard
 _ROWS_PER_UPDATE = 50  # the optimiser's step costs as much as this many more rows
 _STEPS_PER_CALL = 4096  # beyond which a call's fixed cost no longer shows
+_PRODUCTS_FOR_THREADS = 2_000_000  # in one step's forward pass
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,11 @@ class Trainer(Protocol):
 
         Returns the logits met on the way: `(steps, members, outputs, rows)`.
         """
+
+
+def is_small_step(architecture: Architecture, rows: int) -> bool:
+    """Whether threads would spend longer meeting than they save."""
+    return rows * architecture.size < _PRODUCTS_FOR_THREADS
 
 
 def steps_per_call(
