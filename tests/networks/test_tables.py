@@ -174,6 +174,12 @@ def test_what_is_neither_numbers_nor_categories_is_refused_by_name(cells, messag
     assert "'extra'" in str(error.value)
 
 
+def test_durations_from_polars_are_refused_too():
+    table = pl.DataFrame({"wait": (DAYS - DAYS[0]).to_numpy()})
+    with pytest.raises(ValueError, match="'wait' holds dates or times"):
+        fit(table)
+
+
 def test_named_categories_may_be_many_up_to_the_limit():
     table = pd.DataFrame({"code": [f"C{row}" for row in range(1001)]})
     assert len(fit(table[:200], categorical_features=[0]).categories_[0]) == 200
